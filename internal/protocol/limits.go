@@ -1,0 +1,29 @@
+// Package protocol holds the JSON that crosses a network, and the limits that both sides enforce.
+// The browser's TypeScript types are generated from it.
+package protocol
+
+const (
+	// MaxPromptChars is the longest typed message, in Unicode code points.
+	MaxPromptChars = 10_000
+	// MaxQueuedPrompts bounds the follow-ups that wait for one session's turn to end.
+	MaxQueuedPrompts = 20
+	// PromptsPerMinute bounds the prompts on one socket.
+	PromptsPerMinute = 30
+	// RequestsPerMinute bounds all other requests on one socket.
+	RequestsPerMinute = 1200
+	// MaxSocketRequestBytes is the largest message that a client may send on a socket.
+	MaxSocketRequestBytes = 1 << 20
+	// MaxSyncBodyBytes is the largest request or reply of the sync API, so that Lambda can carry it.
+	MaxSyncBodyBytes = 4 << 20
+	// MaxOutputBytes is how much of a tool's output or diff an item carries. OpOutput returns the rest.
+	MaxOutputBytes = 16 << 10
+
+	// ApprovalCountdownSeconds is how long an approval waits while it is on a screen.
+	ApprovalCountdownSeconds = 30
+	// ApprovalUnattendedSeconds is how long it waits while nobody sees it, or after it was touched.
+	ApprovalUnattendedSeconds = 3600
+	// SeenIntervalSeconds is how often a client repeats OpSeen while an approval is on its screen.
+	SeenIntervalSeconds = 2
+	// PingIntervalSeconds is how often a client sends OpPing, to notice a half-open socket.
+	PingIntervalSeconds = 10
+)

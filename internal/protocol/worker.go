@@ -1,0 +1,32 @@
+package protocol
+
+// WorkerKeyHeader carries a worker's credential on every request to /api/worker/.
+const WorkerKeyHeader = "Hangar-Worker-Key"
+
+// Redeem is the body of POST /api/worker/redeem, which spends a ticket and returns an Access.
+// 401 means that the ticket is bad, old or spent.
+type Redeem struct {
+	Ticket string `json:"ticket"`
+}
+
+// Renew is the body of POST /api/worker/renew, which returns a fresh Access without a browser.
+// 401 or 403 means that the user has been revoked.
+type Renew struct {
+	Grant string `json:"grant"`
+	// Devices lists the devices that have sockets open.
+	Devices []string `json:"devices,omitempty"`
+}
+
+// Access is what a worker may know and do for one user. It never reaches a browser.
+type Access struct {
+	User User `json:"user"`
+	// Device is the device that the redeemed ticket was made for.
+	Device string `json:"device,omitempty"`
+	// SignedOut lists those of Renew.Devices that are no longer signed in.
+	SignedOut []string `json:"signedOut,omitempty"`
+	// GitHubToken is empty for an owner who has not signed in with GitHub.
+	GitHubToken string `json:"githubToken,omitempty"`
+	// Grant, as a bearer token beside the worker key, opens this user's data and nobody else's.
+	Grant    string   `json:"grant"`
+	Settings Settings `json:"settings"`
+}

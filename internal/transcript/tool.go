@@ -1,0 +1,104 @@
+package transcript
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/hangar-project/hangar/internal/protocol"
+)
+
+// shellTrailer is what the runtime appends to a command's output for the model's sake.
+var shellTrailer = regexp.MustCompile(`^<(shellId: \S+ completed|exited) with exit code -?\d+>$`)
+
+func (r *Reducer) applyTool(e Event) {
+	id := e.Str("toolCallId")
+	if e.Type == "tool.execution_start" {
+		r.put(e, protocol.Item{ID: cmp.Or(id, e.ID), Kind: protocol.KindTool, Status: protocol.ItemRunning, Tool: r.describeCall(e)})
+		return
+	}
+	target := r.byID[id]
+	if target == nil || target.item.Tool == nil {
+		return
+	}
+	switch e.Type {
+	case "tool.execution_partial_result":
+		r.applyOutput(target, e.Str("partialOutput"))
+	case "permission.completed":
+		if strings.HasPrefix(e.Str("result.kind"), "denied") {
+			r.settle(target, protocol.ItemDenied)
+		}
+	case "tool.execution_complete":
+		r.replace(target, r.completed(target.item, e))
+	}
+}
+
+func (r *Reducer) describeCall(e Event) *protocol.Tool {
+	arguments := e.Data.Get("arguments")
+	tool := &protocol.Tool{
+		Name:    strings.Clone(e.Str("toolName")),
+		Title:   strings.Clone(cmp.Or(arguments.Get("description").Str, e.Str("toolTitle"))),
+		Command: strings.Clone(arguments.Get("command").Str),
+		Path:    strings.Clone(arguments.Get("path").Str),
+	}
+	if tool.Command == "" && tool.Path == "" || arguments.Get("pattern").Exists() {
+		tool.Arguments = r.clip(tool, cmp.Or(arguments.Str, arguments.Raw))
+	}
+	return tool
+}
+
+// applyOutput takes all the output so far of a tool that is running.
+func (r *Reducer) applyOutput(target *entry, output string) {
+	item := target.item
+	if item.Status != protocol.ItemRunning {
+		return
+	}
+	if more, ok := strings.CutPrefix(output, item.Text); ok && len(output) <= protocol.MaxOutputBytes {
+		r.add(target, more)
+		return
+	}
+	tool := *item.Tool
+	item.Text, item.Tool = r.clip(&tool, output), &tool
+	r.replace(target, item)
+}
+
+func (r *Reducer) completed(item protocol.Item, e Event) protocol.Item {
+	tool, result := *item.Tool, e.Data.Get("result")
+	output, detail := result.Get("content").Str, result.Get("detailedContent").Str
+	if tool.Command == "" && e.Data.Get("toolTelemetry.metrics.linesAdded").Exists() || e.Data.Get("fileEdits").Exists() {
+		if diff := strings.TrimLeft(detail, "\n"); strings.HasPrefix(diff, "diff --git ") {
+			tool.Diff = r.clip(&tool, diff)
+		}
+	}
+	if at := strings.LastIndexByte(output, '<'); at >= 0 && shellTrailer.MatchString(output[at:]) {
+		output = output[:at]
+	}
+	if code := e.Data.Get("shellExecution.exitCode"); code.Exists() {
+		tool.ExitCode = new(int(code.Int()))
+	}
+	failed := !e.Data.Get("success").Bool()
+	if failed {
+		output = cmp.Or(e.Str("error.message"), output)
+	}
+	switch {
+	case item.Status == protocol.ItemDenied:
+	case failed || tool.ExitCode != nil && *tool.ExitCode != 0:
+		item.Status = protocol.ItemFailed
+	default:
+		item.Status = protocol.ItemDone
+	}
+	item.Text, item.Tool = r.clip(&tool, output), &tool
+	return item
+}
+
+// clip keeps the start and the end of a long text, where commands say what they do and how it went.
+func (r *Reducer) clip(tool *protocol.Tool, text string) string {
+	if r.Unclipped || len(text) <= protocol.MaxOutputBytes {
+		return text
+	}
+	tool.Clipped = true
+	const half = protocol.MaxOutputBytes / 2
+	head, tail := strings.ToValidUTF8(text[:half], ""), strings.ToValidUTF8(text[len(text)-half:], "")
+	return fmt.Sprintf("%s\n… %d bytes not shown …\n%s", head, len(text)-len(head)-len(tail), tail)
+}
