@@ -29,6 +29,15 @@ func (h *Hub) copilotUser(w http.ResponseWriter, _ *http.Request, c caller) {
 }
 
 func (h *Hub) models(w http.ResponseWriter, _ *http.Request, _ caller) {
+	reply(w, http.StatusOK, h.catalog())
+}
+
+// meta is where the native runtime lists models.
+func (h *Hub) meta(w http.ResponseWriter, _ *http.Request, _ caller) {
+	reply(w, http.StatusOK, object{"models": h.catalog()})
+}
+
+func (h *Hub) catalog() object {
 	capabilities := func(family string) object {
 		return object{
 			"type":   "chat",
@@ -60,7 +69,7 @@ func (h *Hub) models(w http.ResponseWriter, _ *http.Request, _ caller) {
 			"capabilities":         capabilities(id),
 		}
 	}
-	reply(w, http.StatusOK, object{"data": models})
+	return object{"data": models}
 }
 
 // answerMCP is GitHub's MCP server with no tools, which is all that the CLI needs in order to start.

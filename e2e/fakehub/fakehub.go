@@ -100,6 +100,7 @@ func (h *Hub) routes() *http.ServeMux {
 
 	mux.HandleFunc("GET /copilot_internal/user", h.subscribed(h.copilotUser))
 	mux.HandleFunc("GET /models", h.subscribed(h.models))
+	mux.HandleFunc("GET /meta", h.subscribed(h.meta))
 	mux.HandleFunc("POST /chat/completions", h.subscribed(h.complete))
 	mux.HandleFunc("POST /mcp", h.signedIn(answerMCP))
 	mux.HandleFunc("POST /mcp/", h.signedIn(answerMCP))
