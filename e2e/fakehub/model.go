@@ -87,7 +87,8 @@ func (h *Hub) complete(w http.ResponseWriter, r *http.Request, c caller) {
 
 func fail(w http.ResponseWriter, arg string) {
 	status, _ := strconv.Atoi(arg)
-	w.Header().Set("Retry-After", "0")
+	// Without this the runtime tries five more times, which takes five seconds even with Retry-After: 0.
+	w.Header().Set("X-Should-Retry", "false")
 	reply(w, cmp.Or(status, http.StatusInternalServerError), object{"error": object{"message": "scripted failure"}})
 }
 
