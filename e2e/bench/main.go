@@ -1,0 +1,58 @@
+// Bench measures the real product against its targets, and beside its peers if they are given.
+// docs/development.md says how to use it.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hangar-project/hangar/e2e/rig"
+)
+
+// groups has one entry for each file of measurements.
+var groups = map[string]func(*bench){}
+
+func main() {
+	names := slices.Sorted(maps.Keys(groups))
+	opts := options{peers: map[string]string{}, only: regexp.MustCompile("")}
+	flag.IntVar(&opts.runs, "runs", 5, "how many runs each median is taken from")
+	flag.Uint64Var(&opts.seed, "seed", 1, "seed of the generated homes")
+	flag.Func("only", "run only the groups that match this `pattern`: "+strings.Join(names, ", "), func(pattern string) (err error) {
+		opts.only, err = regexp.Compile(pattern)
+		return err
+	})
+	flag.Func("peer", "a peer's `name=command`, which sh runs; may be repeated", func(peer string) error {
+		name, command, ok := strings.Cut(peer, "=")
+		if !ok {
+			return fmt.Errorf("%q is not name=command", peer)
+		}
+		opts.peers[name] = command
+		return nil
+	})
+	flag.Parse()
+	names = slices.DeleteFunc(names, func(name string) bool { return !opts.only.MatchString(name) })
+	if len(names) == 0 || opts.runs < 1 || flag.NArg() > 0 {
+		flag.Usage()
+		os.Exit(2)
+	}
+
+	var results table
+	ok := rig.Main(func(t *rig.Scope) {
+		shared := &fixtures{t: t, seed: opts.seed, bulk: map[int]string{}}
+		for _, name := range names {
+			t.Logf("Measuring %s", name)
+			t.Run(func(t *rig.Scope) {
+				groups[name](&bench{Scope: t, options: opts, fixtures: shared, table: &results})
+			})
+		}
+	})
+	results.print(os.Stdout)
+	if !ok || results.missed() {
+		os.Exit(1)
+	}
+}
