@@ -26,8 +26,9 @@ const (
 type Options struct {
 	// Port is the loopback port to listen on. Zero picks a free one.
 	Port int
-	// Improvise writes the script for a prompt that has no steps of its own.
-	Improvise func(prompt string) []Step
+	// Improvise writes the script for a prompt that has no steps of its own. It is called again after each tool,
+	// with the results so far, and returns the script from its start each time.
+	Improvise func(prompt string, results []string) []Step
 	// Models are the ids of the models on offer. The default is three real ones.
 	Models []string
 }
@@ -90,6 +91,7 @@ func (h *Hub) routes() *http.ServeMux {
 	mux := http.NewServeMux()
 
 	mux.HandleFunc("POST /login/device/code", h.startDeviceFlow)
+	mux.HandleFunc("GET /login/device", devicePage)
 	mux.HandleFunc("GET /login/oauth/authorize", h.authorize)
 	mux.HandleFunc("POST /login/oauth/access_token", h.exchange)
 	mux.HandleFunc("DELETE /applications/{client}/{what}", h.deleteAuthorization)

@@ -96,6 +96,10 @@ func (h *Hub) startDeviceFlow(w http.ResponseWriter, r *http.Request) {
 	})
 }
 
+func devicePage(w http.ResponseWriter, _ *http.Request) {
+	fmt.Fprintln(w, "This is a stand-in for GitHub. It needs no code: go back to Hangar.")
+}
+
 // poll needs h.mu.
 func (h *Hub) poll(code string) object {
 	d := h.devices[code]

@@ -70,7 +70,7 @@ func (h *Hub) nextSteps(t turn) []Step {
 		steps = append(steps, Step{match[1], match[2]})
 	}
 	if steps == nil && h.opts.Improvise != nil {
-		steps = h.opts.Improvise(t.prompt)
+		steps = h.opts.Improvise(t.prompt, t.results)
 	}
 	isTool := func(s Step) bool { return s.Verb == "tool" }
 	for range t.results {
