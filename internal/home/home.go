@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 )
 
 // The names that the CLI uses.
@@ -19,19 +18,30 @@ const (
 	LogFile       = "events.jsonl"
 	WorkspaceFile = "workspace.yaml"
 	PlanFile      = "plan.md"
+	StoreFile     = "session-store.db"
 )
+
+const maxIDBytes = 128
 
 // ErrNotFound means that there is no session with that id.
 var ErrNotFound = errors.New("no such session")
 
-// Ids are usually UUIDs, but a program that uses the SDK may choose its own.
-var validID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`)
-
 // ValidID reports whether id can name a session's folder.
-func ValidID(id string) bool { return validID.MatchString(id) }
+// Ids are usually UUIDs, but a program that uses the SDK may choose its own.
+func ValidID(id string) bool {
+	for i := range len(id) {
+		c := id[i]
+		alphanumeric := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
+		if !alphanumeric && (i == 0 || c != '.' && c != '_' && c != '-') {
+			return false
+		}
+	}
+	return id != "" && len(id) <= maxIDBytes
+}
 
 // Home is a Copilot home, such as ~/.copilot. It need not exist yet.
 type Home struct {
+	// Dir itself is trusted: the folder that holds it must be out of the reach of a less privileged agent.
 	Dir string
 }
 
@@ -43,21 +53,37 @@ type Session struct {
 
 // Open opens a session's folder. It returns ErrNotFound for an invalid id too.
 func (h Home) Open(id string) (*Session, error) {
-	if !ValidID(id) {
-		return nil, fmt.Errorf("%w: %q is not a valid id", ErrNotFound, id)
-	}
 	sessions, err := h.OpenSessions()
-	if err == nil {
-		defer sessions.Close()
-		var root *os.Root
-		if root, err = sessions.OpenRoot(id); err == nil {
-			return &Session{Root: root, ID: id}, nil
-		}
-	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w: %s", ErrNotFound, id)
 	}
-	return nil, err
+	if err != nil {
+		return nil, err
+	}
+	defer sessions.Close()
+	return OpenIn(sessions, id)
+}
+
+// OpenIn is Open for callers that open many sessions, given the result of OpenSessions.
+func OpenIn(sessions *os.Root, id string) (*Session, error) {
+	if !ValidID(id) {
+		return nil, fmt.Errorf("%w: %q is not a valid id", ErrNotFound, id)
+	}
+	info, err := sessions.Lstat(id)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w: %s", ErrNotFound, id)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return nil, fmt.Errorf("%w: %s is a link or a file, not a session's folder", ErrNotFound, id)
+	}
+	root, err := openFolder(sessions, id)
+	if err != nil {
+		return nil, err
+	}
+	return &Session{Root: root, ID: id}, nil
 }
 
 // Create opens a session's folder, and makes it and the home if they are missing.
@@ -65,7 +91,15 @@ func (h Home) Create(id string) (*Session, error) {
 	if !ValidID(id) {
 		return nil, fmt.Errorf("%q is not a valid session id", id)
 	}
-	if err := os.MkdirAll(filepath.Join(h.Dir, SessionsDir), 0o700); err != nil {
+	if err := os.MkdirAll(h.Dir, 0o700); err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(h.Dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	if err := makeFolder(root, SessionsDir); err != nil {
 		return nil, err
 	}
 	sessions, err := h.OpenSessions()
@@ -73,13 +107,59 @@ func (h Home) Create(id string) (*Session, error) {
 		return nil, err
 	}
 	defer sessions.Close()
-	if err := sessions.MkdirAll(id, 0o700); err != nil {
+	if err := makeFolder(sessions, id); err != nil {
 		return nil, err
 	}
-	return h.Open(id)
+	return OpenIn(sessions, id)
 }
 
-// OpenSessions opens the folder that holds all sessions.
+// OpenSessions opens the folder that holds all sessions. Only in our own home may that be a link to elsewhere.
 func (h Home) OpenSessions() (*os.Root, error) {
-	return os.OpenRoot(filepath.Join(h.Dir, SessionsDir))
+	if h.Ours() {
+		return os.OpenRoot(filepath.Join(h.Dir, SessionsDir) + asFolder)
+	}
+	root, err := os.OpenRoot(h.Dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return openFolder(root, SessionsDir)
+}
+
+// Ours reports whether the home belongs to the user that this process runs as. If it does, nothing
+// planted in it can make us do what its planter could not.
+func (h Home) Ours() bool {
+	info, err := os.Stat(h.Dir)
+	return err == nil && ours(info)
+}
+
+// IDs returns the names of the session folders, in no order.
+func (h Home) IDs() ([]string, error) {
+	scanner, err := h.Scanner()
+	if err != nil {
+		return nil, err
+	}
+	defer scanner.Close()
+	return scanner.IDs()
+}
+
+// Remove deletes a session's folder. Links inside it are removed, not followed.
+func (h Home) Remove(id string) error {
+	if !ValidID(id) {
+		return fmt.Errorf("%w: %q is not a valid id", ErrNotFound, id)
+	}
+	sessions, err := h.OpenSessions()
+	if err != nil {
+		return err
+	}
+	defer sessions.Close()
+	// The rename takes the whole session away at once, so an interruption never leaves half of one.
+	doomed := ".deleted-" + id
+	if err := sessions.RemoveAll(doomed); err != nil {
+		return err
+	}
+	if err := sessions.Rename(id, doomed); err != nil {
+		return err
+	}
+	return sessions.RemoveAll(doomed)
 }

@@ -1,7 +1,11 @@
 package home
 
 import (
+	"errors"
+	"fmt"
 	"io/fs"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,32 +16,85 @@ import (
 // startSlack allows for a process's start time being known only to the second.
 const startSlack = 2 * time.Second
 
-// Holders returns the ids of the running processes that hold the session. The runtime does not refuse a
-// session that is held, and two writers fork its log, so every writer has to ask first.
-func (s *Session) Holders() ([]int, error) {
-	locks, err := fs.Glob(s.FS(), "inuse.*.lock")
+// ErrLive means that a running process holds the session.
+var ErrLive = errors.New("the session is open")
+
+// Lock is a file by which a process said that it holds a session.
+type Lock struct {
+	PID int
+	// Written is in Unix milliseconds.
+	Written int64
+}
+
+// Locks returns the session's locks, whether or not their processes still run.
+func (s *Session) Locks() ([]Lock, error) {
+	names, err := s.Names(".")
 	if err != nil {
 		return nil, err
 	}
-	var pids []int
-	for _, name := range locks {
-		pid, err := strconv.ParseInt(strings.TrimSuffix(strings.TrimPrefix(name, "inuse."), ".lock"), 10, 32)
-		if err != nil {
+	var locks []Lock
+	for _, name := range names {
+		rest, prefixed := strings.CutPrefix(name, "inuse.")
+		number, suffixed := strings.CutSuffix(rest, ".lock")
+		if !prefixed || !suffixed {
 			continue
 		}
-		if info, err := s.Lstat(name); err == nil && ranSince(int32(pid), info.ModTime()) {
-			pids = append(pids, int(pid))
+		pid, err := strconv.ParseInt(number, 10, 32)
+		if err != nil || pid <= 0 {
+			continue
+		}
+		if info, err := s.Lstat(name); err == nil {
+			locks = append(locks, Lock{PID: int(pid), Written: info.ModTime().UnixMilli()})
 		}
 	}
-	return pids, nil
+	slices.SortFunc(locks, func(a, b Lock) int { return a.PID - b.PID })
+	return locks, nil
 }
 
-// ranSince reports whether a process is running and is old enough to have written a lock: pids get reused.
-func ranSince(pid int32, locked time.Time) bool {
-	p, err := process.NewProcess(pid)
+// Held reports whether the lock's process is running and is old enough to have written it: pids get reused.
+func (l Lock) Held() bool {
+	p, err := process.NewProcess(int32(l.PID))
 	if err != nil {
 		return false
 	}
+	// In a container nothing may ever collect a killed process. Other systems would run ps to find out.
+	if runtime.GOOS == "linux" {
+		if status, err := p.Status(); err == nil && slices.Contains(status, process.Zombie) {
+			return false
+		}
+	}
 	started, err := p.CreateTime()
-	return err != nil || time.UnixMilli(started).Before(locked.Add(startSlack))
+	return err != nil || started < l.Written+startSlack.Milliseconds()
+}
+
+// Holders returns the ids of the running processes that hold the session. The runtime does not refuse a
+// session that is held, and two writers fork its log, so every writer has to ask first.
+func (s *Session) Holders() ([]int, error) {
+	locks, err := s.Locks()
+	var pids []int
+	for _, lock := range locks {
+		if lock.Held() {
+			pids = append(pids, lock.PID)
+		}
+	}
+	return pids, err
+}
+
+// RequireIdle returns ErrLive if a process holds the session. Otherwise it clears away the stale locks.
+func (s *Session) RequireIdle() error {
+	locks, err := s.Locks()
+	if err != nil {
+		return err
+	}
+	if at := slices.IndexFunc(locks, Lock.Held); at >= 0 {
+		return fmt.Errorf("%w in process %d. Close it there first", ErrLive, locks[at].PID)
+	}
+	for _, lock := range locks {
+		for _, kind := range []string{"hold", "lock"} {
+			if err := s.Remove(fmt.Sprintf("inuse.%d.%s", lock.PID, kind)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -19,16 +19,12 @@ type Log struct {
 
 // OpenLog opens the session's event log.
 func (s *Session) OpenLog() (*Log, error) {
-	file, err := s.Open(LogFile)
+	file, info, err := s.openRegular(LogFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return &Log{Log: transcript.NewLog(strings.NewReader(""), 0)}, nil
 	}
 	if err != nil {
 		return nil, err
-	}
-	info, err := file.Stat()
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
 	}
 	return &Log{Log: transcript.NewLog(file, info.Size()), Info: info, file: file}, nil
 }

@@ -1,12 +1,20 @@
 package home
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"path"
+	"strings"
+	"time"
 
 	"gopkg.in/yaml.v3"
 )
+
+// TimeLayout is how the CLI writes a time, in UTC.
+const TimeLayout = "2006-01-02T15:04:05.000Z"
 
 // Workspace is what workspace.yaml says about a session. Any field may be empty.
 type Workspace struct {
@@ -25,16 +33,135 @@ type Workspace struct {
 
 // Workspace reads workspace.yaml. A session without one has the zero Workspace.
 func (s *Session) Workspace() (Workspace, error) {
-	var w Workspace
-	text, err := s.ReadFile(WorkspaceFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return w, nil
+	text, err := s.workspaceText()
+	if err != nil {
+		return Workspace{}, err
 	}
+	w, err := ParseWorkspace(text)
+	if err != nil {
+		return w, s.unparsable(err)
+	}
+	return w, nil
+}
+
+// ParseWorkspace reads the content of a workspace.yaml.
+// If only some values have the wrong type, the others come with the error.
+func ParseWorkspace(text []byte) (Workspace, error) {
+	var w Workspace
+	document, err := parseMapping(text)
 	if err != nil {
 		return w, err
 	}
-	if err := yaml.Unmarshal(text, &w); err != nil {
-		return w, fmt.Errorf("%s of session %s: %w", WorkspaceFile, s.ID, err)
+	fields := document.Content[0]
+	if flag := valueOf(fields, "user_named"); flag != nil {
+		// A quoted "true" would not decode.
+		flag.Tag, flag.Style = "", 0
 	}
-	return w, nil
+	err = fields.Decode(&w)
+	return w, err
+}
+
+// Title is what to call a session on one line. generated is the summary in the CLI's database, if any.
+func (w Workspace) Title(id, generated string) string {
+	if name := OneLine(w.Name); w.UserNamed && name != "" {
+		return name
+	}
+	return cmp.Or(OneLine(generated), OneLine(w.Name), OneLine(w.Summary), id[:min(len(id), 8)])
+}
+
+// Project is the name of the working directory, which may be a path of another OS, or else of the repository.
+func (w Workspace) Project() string {
+	if place := cmp.Or(w.Cwd, w.GitRoot, w.Repository); place != "" {
+		return path.Base(strings.ReplaceAll(place, `\`, "/"))
+	}
+	return ""
+}
+
+// Updated is UpdatedAt, or else CreatedAt, or else the zero time.
+func (w Workspace) Updated() time.Time {
+	for _, written := range []string{w.UpdatedAt, w.CreatedAt} {
+		var t time.Time
+		// YAML's timestamps take in both RFC 3339 and SQLite's spelling.
+		if (&yaml.Node{Kind: yaml.ScalarNode, Value: written}).Decode(&t) == nil && !t.IsZero() {
+			return t
+		}
+	}
+	return time.Time{}
+}
+
+// OneLine joins the words of a text with single spaces.
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// SetName gives the session the user's own name. The rest of workspace.yaml stays, and a file that
+// cannot be parsed is left alone.
+func (s *Session) SetName(name string, now time.Time) error {
+	text, err := s.workspaceText()
+	if err != nil {
+		return err
+	}
+	document, err := parseMapping(text)
+	if err != nil {
+		return s.unparsable(err)
+	}
+	fields := document.Content[0]
+	// Only decoding notices a key that is there twice.
+	if err := fields.Decode(&map[string]yaml.Node{}); err != nil {
+		return s.unparsable(err)
+	}
+	if len(fields.Content) == 0 {
+		set(fields, "id", "!!str", s.ID)
+	}
+	set(fields, "name", "!!str", name)
+	set(fields, "user_named", "!!bool", "true")
+	set(fields, "updated_at", "!!timestamp", now.UTC().Format(TimeLayout))
+	return s.ReplaceWith(WorkspaceFile, func(w io.Writer) error {
+		encoder := yaml.NewEncoder(w)
+		encoder.SetIndent(2)
+		return errors.Join(encoder.Encode(document), encoder.Close())
+	})
+}
+
+func (s *Session) workspaceText() ([]byte, error) {
+	text, err := s.ReadFile(WorkspaceFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return text, err
+}
+
+func (s *Session) unparsable(err error) error {
+	return fmt.Errorf("%s of session %s cannot be parsed; correct it in an editor: %w", WorkspaceFile, s.ID, err)
+}
+
+// parseMapping returns a document that holds one mapping.
+func parseMapping(text []byte) (*yaml.Node, error) {
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil {
+		return nil, err
+	}
+	if len(document.Content) == 0 {
+		return &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{{Kind: yaml.MappingNode}}}, nil
+	}
+	if document.Content[0].Kind != yaml.MappingNode {
+		return nil, errors.New("it does not hold keys and values")
+	}
+	return &document, nil
+}
+
+func valueOf(fields *yaml.Node, key string) *yaml.Node {
+	for i := 0; i+1 < len(fields.Content); i += 2 {
+		if fields.Content[i].Value == key {
+			return fields.Content[i+1]
+		}
+	}
+	return nil
+}
+
+func set(fields *yaml.Node, key, tag, value string) {
+	node := valueOf(fields, key)
+	if node == nil {
+		node = new(yaml.Node)
+		fields.Content = append(fields.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, node)
+	}
+	*node = yaml.Node{Kind: yaml.ScalarNode, Tag: tag, Value: value, Anchor: node.Anchor, LineComment: node.LineComment}
 }

@@ -57,7 +57,7 @@ func (l Log) Tail(items int) (records []Record, start Place, err error) {
 		from := max(0, l.Size()-window)
 		var r Reducer
 		records = records[:0]
-		for record, err := range l.scan(from) {
+		for record, err := range l.Records(from) {
 			if err != nil {
 				return nil, Place{}, err
 			}
@@ -81,6 +81,30 @@ func (l Log) Tail(items int) (records []Record, start Place, err error) {
 			return records, placeOf(records[0]), nil
 		}
 	}
+}
+
+// Last returns the last event of the log, or the zero Event if it has none.
+func (l Log) Last() (Event, error) {
+	for window := int64(1 << 10); ; window *= 8 {
+		from := max(0, l.Size()-window)
+		var last Event
+		for record, err := range l.Records(from) {
+			if err != nil {
+				return Event{}, err
+			}
+			if record.Raw != "" && (from == 0 || record.Start > from) {
+				last = record.Event
+			}
+		}
+		if last.ID != "" || from == 0 {
+			return last, nil
+		}
+	}
+}
+
+// Records yields the records from an offset to the end of the log.
+func (l Log) Records(from int64) iter.Seq2[Record, error] {
+	return Scan(io.NewSectionReader(l, from, max(0, l.Size()-from)), from)
 }
 
 // Before returns about the given number of items that end at a place.
@@ -109,7 +133,7 @@ func (l Log) From(start Place, items int) (protocol.Page, error) {
 	}
 	page := protocol.Page{Before: Place{offset, start.Event}.String()}
 	var r Reducer
-	for record, err := range l.scan(offset) {
+	for record, err := range l.Records(offset) {
 		if err != nil {
 			return protocol.Page{}, err
 		}
@@ -131,7 +155,7 @@ func (l Log) ToolItem(id string) (protocol.Item, error) {
 		return protocol.Item{}, err
 	}
 	r := Reducer{Unclipped: true}
-	for record, err := range l.scan(start) {
+	for record, err := range l.Records(start) {
 		if err != nil {
 			return protocol.Item{}, err
 		}
@@ -154,7 +178,7 @@ func (l Log) HasPrompt(id string) (bool, error) {
 }
 
 func (l Log) locate(p Place) (int64, error) {
-	for record, err := range l.scan(p.Offset) {
+	for record, err := range l.Records(p.Offset) {
 		if err == nil && record.Event.ID == p.Event {
 			return record.Start, nil
 		}
@@ -179,7 +203,7 @@ func (l Log) findLast(value string, matches func(Event) bool) (int64, error) {
 			return 0, err
 		}
 		end = newline + 1
-		for record, err := range l.scan(end) {
+		for record, err := range l.Records(end) {
 			if err != nil {
 				return 0, err
 			}
@@ -211,10 +235,6 @@ func (l Log) lastIndex(needle []byte, end int64) (int64, error) {
 		}
 		end = from + int64(len(needle))
 	}
-}
-
-func (l Log) scan(from int64) iter.Seq2[Record, error] {
-	return Scan(io.NewSectionReader(l, from, l.Size()-from), from)
 }
 
 func placeOf(record Record) Place {

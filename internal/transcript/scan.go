@@ -2,13 +2,26 @@ package transcript
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
+)
+
+// MaxLineBytes is the longest line, or run of damaged lines, that a log may hold.
+const MaxLineBytes = 128 << 20
+
+// ErrLineTooLong means that a log holds more than MaxLineBytes without a whole event.
+var ErrLineTooLong = fmt.Errorf("the log has a line of more than %d MiB", MaxLineBytes>>20)
+
+const (
+	readBufferBytes = 32 << 10
+	// padding is what editors and line endings leave around an event.
+	padding = " \t\r\n\ufeff"
 )
 
 // Record is a stretch of a log: one event, or damage from which no event could be read.
@@ -23,17 +36,20 @@ type Record struct {
 	Damaged bool
 }
 
-// Scan yields the records of a log from r, which is at the start of a line, offset bytes into the log.
-// It recovers what it can from damaged lines. A last line that is still being written is left out, so a
-// later Scan from the last End misses nothing.
+// Scan yields the records of a log from r, which is offset bytes into the log, at the start of a line or at
+// a record's End. It recovers what it can from damaged lines. A last event that may still be being written
+// is left out, so a later Scan from the last End misses nothing.
 func Scan(r io.Reader, offset int64) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		lines := bufio.NewReaderSize(r, 64<<10)
-		var damaged []string
-		damagedAt := offset
-		flush := func() bool {
-			defer func() { damaged = nil }()
-			for _, record := range salvage(damaged, damagedAt, offset) {
+		size := int64(readBufferBytes)
+		if sized, ok := r.(interface{ Size() int64 }); ok {
+			size = min(size, sized.Size()+1)
+		}
+		lines, at := bufio.NewReaderSize(r, int(size)), offset
+		var damaged strings.Builder
+		flush := func(last bool) bool {
+			defer damaged.Reset()
+			for _, record := range salvage(damaged.String(), at-int64(damaged.Len()), last) {
 				if !yield(record, nil) {
 					return false
 				}
@@ -41,71 +57,55 @@ func Scan(r io.Reader, offset int64) iter.Seq2[Record, error] {
 			return true
 		}
 		for {
-			line, err := lines.ReadString('\n')
+			line, err := readLine(lines, MaxLineBytes-damaged.Len())
 			if err != nil && !errors.Is(err, io.EOF) {
 				yield(Record{}, err)
 				return
 			}
-			end := offset + int64(len(line))
-			raw := strings.Trim(line, " \t\r\n\ufeff")
+			end := at + int64(len(line))
+			raw := strings.Trim(line, padding)
 			if event, ok := parseLine(raw); ok {
-				if !flush() || !yield(Record{Event: event, Raw: raw, Start: offset, End: end}, nil) {
+				if !flush(false) || !yield(Record{Event: event, Raw: raw, Start: at, End: end}, nil) {
 					return
 				}
-				offset, damagedAt = end, end
-			} else if err == nil {
-				if raw != "" || damaged != nil {
-					damaged = append(damaged, strings.TrimRight(line, "\r\n"))
-				} else {
-					damagedAt = end
-				}
-				offset = end
+			} else if raw != "" || damaged.Len() > 0 {
+				damaged.WriteString(line)
 			}
-			if err != nil {
-				flush()
+			if at = end; err != nil {
+				flush(true)
 				return
 			}
+		}
+	}
+}
+
+// readLine is ReadString with a limit.
+func readLine(r *bufio.Reader, limit int) (string, error) {
+	var line strings.Builder
+	for {
+		part, err := r.ReadSlice('\n')
+		if line.Len()+len(part) > limit {
+			return "", ErrLineTooLong
+		}
+		line.Grow(len(part))
+		line.Write(part)
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return line.String(), err
 		}
 	}
 }
 
 func parseLine(raw string) (Event, bool) {
-	if !gjson.Valid(raw) {
+	if !strings.HasPrefix(raw, "{") || tooDeep(raw) || !gjson.Valid(raw) || !utf8.ValidString(raw) {
 		return Event{}, false
 	}
 	return ParseEvent(raw)
 }
 
-// maxFalseStarts bounds the work on damaged lines. Each false start is an object that was left open.
-const maxFalseStarts = 256
-
-// salvage finds the whole events in consecutive lines that are not events themselves: events after NUL padding
-// or a torn write, events without a newline between them, and events with raw newlines inside a string.
-func salvage(lines []string, start, end int64) []Record {
-	if len(lines) == 0 {
-		return nil
+// tooDeep keeps the validator, which recurses, from overflowing the stack. Only a long line can do that.
+func tooDeep(raw string) bool {
+	if len(raw) <= maxDepth*10 {
+		return false
 	}
-	var records []Record
-	text := strings.Join(lines, `\n`)
-	for falseStarts := 0; falseStarts < maxFalseStarts; {
-		at := strings.Index(text, `{"`)
-		if at < 0 {
-			break
-		}
-		var value json.RawMessage
-		if err := json.NewDecoder(strings.NewReader(text[at:])).Decode(&value); err != nil {
-			text = text[at+1:]
-			falseStarts++
-			continue
-		}
-		raw := text[at : at+len(value)]
-		if event, ok := ParseEvent(raw); ok {
-			records = append(records, Record{Event: event, Raw: raw, Start: start, End: end, Damaged: true})
-		}
-		text = text[at+len(value):]
-	}
-	if records == nil {
-		return []Record{{Start: start, End: end, Damaged: true}}
-	}
-	return records
+	return readObject(raw, 0).outcome == broken
 }

@@ -1,0 +1,63 @@
+//go:build unix
+
+package home
+
+import (
+	"io/fs"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+const nonBlocking = syscall.O_NONBLOCK
+
+func ours(info fs.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && int(stat.Uid) == os.Geteuid()
+}
+
+// inherit gives a file that root made to the owner of a folder, whose runtime could not open it otherwise.
+func inherit(folder *os.Root, file *os.File) error {
+	if os.Geteuid() != 0 {
+		return nil
+	}
+	info, err := folder.Stat(".")
+	if err != nil {
+		return err
+	}
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok && stat.Uid != 0 {
+		return file.Chown(int(stat.Uid), int(stat.Gid))
+	}
+	return nil
+}
+
+func syncFolder(root *os.Root, name string) error {
+	folder, err := root.OpenFile(name, os.O_RDONLY|nonBlocking, 0)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return folder.Sync()
+}
+
+// stat takes one system call where os.Root takes three. It may pass through a link, which is harmless:
+// the result only decides whether to read the session again.
+func (s *Scanner) stat(path string) fileState {
+	var stat unix.Stat_t
+	if unix.Fstatat(int(s.fd), path, &stat, unix.AT_SYMLINK_NOFOLLOW) != nil {
+		return fileState{}
+	}
+	return fileState{size: stat.Size, modified: stat.Mtim.Nano(), changed: stat.Ctim.Nano()}
+}
+
+// Identity tells the log's file from one that has been renamed into its place.
+func (l *Log) Identity() uint64 {
+	if l.Info == nil {
+		return 0
+	}
+	if stat, ok := l.Info.Sys().(*syscall.Stat_t); ok {
+		return stat.Ino
+	}
+	return 0
+}
