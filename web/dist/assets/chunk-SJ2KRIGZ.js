@@ -1,0 +1,1 @@
+var e="a b blockquote br code del details div em hr i ins kbd li mark ol p pre s small span strong sub summary sup table tbody td th thead tr u ul".split(" ");function n(t){return e.includes(/^\s*<\/?(\w+)/.exec(t)?.[1]?.toLowerCase()??"")}var s=/^(?:https?:\/\/|mailto:)/i;function o(t){return s.test(t)?t:void 0}export{e as a,n as b,s as c,o as d};

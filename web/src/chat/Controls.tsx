@@ -1,0 +1,107 @@
+import type { VNode } from 'preact';
+import { openPanel } from '../panels/Overlay';
+import { attempt, configure, connection, conversation, models } from '../state/chat';
+import { baseName } from '../ui/format';
+import { Icon } from '../ui/Icon';
+import { type Choice, effortChoices, modelChoices } from './choices';
+
+/** The bar under the message. A new control is one more component here. */
+export function Controls(): VNode {
+  return (
+    <>
+      <Directory />
+      <ModelAndEffort />
+      <Stop />
+    </>
+  );
+}
+
+interface PickerProps {
+  label: string;
+  value: string;
+  /** What is shown while nothing has been chosen. */
+  unset: string;
+  choices: Choice[];
+  onPick(value: string): void;
+}
+
+/** A native select, which every device knows how to show, under a chip as wide as the chosen name. */
+export function Picker({ label, value, unset, choices, onPick }: PickerProps): VNode {
+  const chosen = choices.find((choice) => choice.value === value);
+  return (
+    <span class="ghost chip">
+      <span class="clip" aria-hidden="true">
+        {chosen?.name ?? (value || unset)}
+      </span>
+      <Icon name="chevron" />
+      <select aria-label={label} value={value} onChange={(event) => onPick(event.currentTarget.value)}>
+        {!chosen && (
+          <option value={value} disabled>
+            {value || unset}
+          </option>
+        )}
+        {choices.map((choice) => (
+          <option key={choice.value} value={choice.value}>
+            {choice.name}
+            {choice.note}
+          </option>
+        ))}
+      </select>
+    </span>
+  );
+}
+
+function Directory(): VNode | null {
+  const { cwd } = conversation.value.options.value;
+  if (!cwd) return null;
+  return (
+    <button
+      type="button"
+      class="ghost chip"
+      aria-label={`Working directory: ${baseName(cwd)}`}
+      title={cwd}
+      onClick={() => openPanel('directory')}
+    >
+      <Icon name="folder" />
+      <span class="clip">{baseName(cwd)}</span>
+    </button>
+  );
+}
+
+function ModelAndEffort(): VNode | null {
+  const offer = models.value;
+  if (!offer?.models?.length) return null;
+  const { model = offer.default ?? '', effort = '' } = conversation.value.options.value;
+  const efforts = effortChoices(offer, model);
+  return (
+    <>
+      <Picker
+        label="Model"
+        value={model}
+        unset="Default model"
+        choices={modelChoices(offer)}
+        onPick={(model) => attempt(configure({ model }))}
+      />
+      {efforts.length > 0 && (
+        <Picker
+          label="Reasoning effort"
+          value={effort}
+          unset="Effort"
+          choices={efforts}
+          onPick={(effort) => attempt(configure({ effort }))}
+        />
+      )}
+    </>
+  );
+}
+
+function Stop(): VNode | null {
+  const session = conversation.value.session.value;
+  if (!session || session.heldBy || (session.status !== 'working' && session.status !== 'waiting')) return null;
+  const stop = () => attempt(connection.request('stop', { session: session.id }));
+  return (
+    <button type="button" class="round stop" aria-label="Stop" title="Stop" onClick={stop}>
+      <Icon name="stop" />
+    </button>
+  );
+}

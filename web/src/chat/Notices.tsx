@@ -1,0 +1,110 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { openPanel } from '../panels/Overlay';
+import type { Session } from '../protocol';
+import { attempt, complaint, connection, conversation, loadModels, modelsFailure, progress } from '../state/chat';
+import { IconButton } from '../ui/Icon';
+import { ApprovalCard } from './ApprovalCard';
+
+/** Everything that needs the user's attention, just above the composer. */
+export function Notices(): VNode {
+  const session = conversation.value.session.value;
+  const approvals = session?.approvals ?? [];
+  const dismiss = () => {
+    complaint.value = '';
+  };
+  return (
+    <>
+      <Link />
+      {progress.value && <Notice text={progress.value} busy />}
+      {!session?.problem && <NoModel />}
+      {session?.notice && <Notice text={session.notice} />}
+      {session && <Halt session={session} />}
+      {approvals[0] && <ApprovalCard key={approvals[0].id} approval={approvals[0]} waiting={approvals.length} />}
+      {complaint.value && (
+        <Notice tone="bad" text={complaint.value}>
+          <IconButton icon="close" label="Dismiss" onClick={dismiss} />
+        </Notice>
+      )}
+    </>
+  );
+}
+
+interface NoticeProps {
+  text: string;
+  tone?: 'warn' | 'bad';
+  busy?: boolean;
+  children?: ComponentChildren;
+}
+
+function Notice({ text, tone, busy, children }: NoticeProps): VNode {
+  return (
+    <div class={`notice ${tone ?? ''} ${busy ? 'late' : ''}`} role={tone === 'bad' ? 'alert' : 'status'}>
+      {busy && <span class="spinner" />}
+      <p class="plain">{text}</p>
+      {children}
+    </div>
+  );
+}
+
+function Action({ label, onClick }: { label: string; onClick(): void }): VNode {
+  return (
+    <button type="button" class="button" onClick={onClick}>
+      {label}
+    </button>
+  );
+}
+
+function Link(): VNode | null {
+  const reason = connection.reason.value;
+  switch (connection.state.value) {
+    case 'lost':
+      return (
+        <Notice text={`Reconnecting… ${reason || 'What you write is kept, and sent when the server is back.'}`} busy />
+      );
+    case 'ended':
+      return (
+        <Notice tone="warn" text={reason || 'This tab was disconnected because too many others are open.'}>
+          <Action label="Use this tab" onClick={() => connection.connect()} />
+        </Notice>
+      );
+    default:
+      return null;
+  }
+}
+
+function NoModel(): VNode | null {
+  const failure = modelsFailure.value;
+  if (!failure) return null;
+  return (
+    <Notice tone="warn" text={failure.message}>
+      <Action label="Check again" onClick={loadModels} />
+    </Notice>
+  );
+}
+
+/** Why the session is not moving, and the way on. */
+function Halt({ session: { id, heldBy, problem, status, queue } }: { session: Session }): VNode | null {
+  if (heldBy) {
+    return (
+      <Notice
+        text={`This session is open in ${heldBy}. You are following it read-only, and can take over once it is closed there.`}
+      />
+    );
+  }
+  const text =
+    problem?.message ??
+    (status === 'interrupted'
+      ? 'This turn was interrupted before it finished.'
+      : status === 'idle' && queue?.length && 'Your queued messages are waiting.');
+  if (!text) return null;
+  const resume = () => {
+    attempt(connection.request('continue', { session: id }));
+    if (modelsFailure.value) loadModels();
+  };
+  return (
+    <Notice tone="warn" text={text}>
+      {problem?.code === 'noDirectory' && <Action label="Choose a directory" onClick={() => openPanel('directory')} />}
+      <Action label="Continue" onClick={resume} />
+    </Notice>
+  );
+}

@@ -1,0 +1,5 @@
+declare module '*.css';
+
+interface Window {
+  early: import('./early').Early;
+}

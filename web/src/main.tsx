@@ -1,0 +1,40 @@
+import { effect } from '@preact/signals';
+import { type ComponentChild, render } from 'preact';
+import { Controls } from './chat/Controls';
+import { attachComposer } from './chat/composer';
+import { Header } from './chat/Header';
+import { Notices } from './chat/Notices';
+import { Sidebar } from './chat/Sidebar';
+import { Stage } from './chat/Stage';
+import { Overlay } from './panels/Overlay';
+import { boot, redeemLink, settings, signedOut } from './state/account';
+import { connection, conversation, startChat } from './state/chat';
+
+function mount(slot: string, component: ComponentChild): void {
+  render(component, document.getElementById(slot) as HTMLElement);
+}
+
+/** Starts the app for the user who has signed in. The page's own markup is its frame. */
+function start(): void {
+  startChat();
+  connection.start(boot.value.ticket, window.early);
+  attachComposer(window.early);
+  mount('sidebar', <Sidebar />);
+  mount('header', <Header />);
+  mount('stage', <Stage />);
+  mount('notices', <Notices />);
+  mount('controls', <Controls />);
+  effect(() => {
+    const session = conversation.value.session.value;
+    const title = conversation.value.untouched.value ? '' : session?.title;
+    document.title = `${session?.status === 'waiting' ? '● ' : ''}${title ? `${title} · ` : ''}Hangar`;
+  });
+}
+
+effect(() => {
+  const root = document.documentElement;
+  root.dataset.theme = settings.value.theme;
+  root.toggleAttribute('data-signed-out', signedOut.value !== undefined);
+});
+mount('overlay', <Overlay />);
+void redeemLink().then(() => boot.value.user && start());

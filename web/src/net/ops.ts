@@ -1,0 +1,29 @@
+import type * as p from '../protocol';
+
+/** The arguments and the result of each request that the app makes on the socket. */
+interface Signatures {
+  ping: [undefined, undefined];
+  watch: [p.WatchArgs, undefined];
+  history: [p.HistoryArgs, p.Page];
+  output: [p.TargetArgs, p.Item];
+  prompt: [p.PromptArgs, undefined];
+  unqueue: [p.TargetArgs, undefined];
+  stop: [p.SessionArgs, undefined];
+  continue: [p.SessionArgs, undefined];
+  answer: [p.AnswerArgs, undefined];
+  seen: [p.TargetArgs, undefined];
+  hold: [p.TargetArgs, undefined];
+  configure: [p.ConfigureArgs, undefined];
+  models: [undefined, p.Models];
+  directories: [p.DirectoriesArgs, p.Directories];
+  list: [p.Query, p.Listing];
+  preview: [p.SessionArgs, p.Preview];
+  rename: [p.RenameArgs, undefined];
+  mark: [p.MarkArgs, undefined];
+  delete: [p.SessionArgs, undefined];
+  export: [p.ExportArgs, p.Download];
+}
+
+export type Op = keyof Signatures & p.Op;
+export type Args<O extends Op> = Signatures[O][0];
+export type Result<O extends Op> = Signatures[O][1];

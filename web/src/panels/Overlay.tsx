@@ -1,0 +1,44 @@
+import { signal } from '@preact/signals';
+import type { ComponentType, VNode } from 'preact';
+import { signedOut } from '../state/account';
+import { type Lazy, lazy } from '../ui/lazy';
+import { Failed, Loading } from '../ui/Placeholder';
+import './overlay.css';
+
+type Screen = Lazy<{ Panel: ComponentType }>;
+
+/** A panel is a module that exports a Panel, usually a Dialog. It is downloaded when it is first opened. */
+const panels = {
+  sessions: lazy(() => import('./sessions/Sessions')),
+  settings: lazy(() => import('./settings/Settings')),
+  directory: lazy(() => import('./Directory')),
+} satisfies Record<string, Screen>;
+
+const signIn: Screen = lazy(() => import('./SignIn'));
+
+export type PanelName = keyof typeof panels;
+
+export const panel = signal<PanelName | undefined>(undefined);
+
+export function openPanel(name: PanelName): void {
+  panel.value = name;
+}
+
+export function closePanel(): void {
+  panel.value = undefined;
+}
+
+export function Overlay(): VNode | null {
+  const screen = signedOut.value === undefined ? panel.value && panels[panel.value] : signIn;
+  if (!screen) return null;
+  const Panel = screen.value?.Panel;
+  if (Panel) return <Panel />;
+  // The file is also gone after the server has been upgraded, which only a reload mends.
+  const error = new Error('This part of the app could not be loaded. Check your connection.');
+  return (
+    // biome-ignore lint/a11y: Escape is not needed, since nothing here takes the focus.
+    <div class="curtain" onClick={closePanel}>
+      {screen.failed ? <Failed error={error} retry={() => location.reload()} /> : <Loading />}
+    </div>
+  );
+}
