@@ -31,10 +31,8 @@ type bench struct {
 func (b *bench) sample(measure func(b *bench) figures) figures {
 	all := map[string][]float64{}
 	for range b.runs {
-		ok := b.Run(func(t *rig.Scope) {
-			run := *b
-			run.Scope = t
-			for name, figure := range measure(&run) {
+		ok := b.nested(func(b *bench) {
+			for name, figure := range measure(b) {
 				all[name] = append(all[name], figure)
 			}
 		})
@@ -48,6 +46,15 @@ func (b *bench) sample(measure func(b *bench) figures) figures {
 		medians[name] = values[len(values)/2]
 	}
 	return medians
+}
+
+// nested runs body in a scope of its own, and reports whether it succeeded.
+func (b *bench) nested(body func(b *bench)) bool {
+	return b.Run(func(t *rig.Scope) {
+		inner := *b
+		inner.Scope = t
+		body(&inner)
+	})
 }
 
 // figures are the results of one run, by name.

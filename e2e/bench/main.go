@@ -14,8 +14,16 @@ import (
 	"github.com/hangar-project/hangar/e2e/rig"
 )
 
-// groups has one entry for each file of measurements.
-var groups = map[string]func(*bench){}
+// groups are the measurements, by the names that -only chooses from.
+var groups = map[string]func(*bench){
+	"browser-open":   browserOpen,
+	"browser-stream": browserStream,
+	"browser-panel":  browserPanel,
+	"browser-long":   browserLongSession,
+	"browser-huge":   browserHugeSession,
+	"server-memory":  serverMemory,
+	"server-idle":    serverIdle,
+}
 
 func main() {
 	names := slices.Sorted(maps.Keys(groups))

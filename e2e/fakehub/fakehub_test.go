@@ -26,8 +26,8 @@ type client struct {
 
 func newClient(t *testing.T) client { return client{t, rig.Hub(t)} }
 
-func (c client) do(method, path, token, body string) (int, gjson.Result) {
-	request, err := http.NewRequestWithContext(c.Context(), method, c.URL+path, strings.NewReader(body))
+func (c client) do(method, path, token string) (int, gjson.Result) {
+	request, err := http.NewRequestWithContext(c.Context(), method, c.URL+path, nil)
 	require.NoError(c, err)
 	request.Header.Set("Accept", "application/json")
 	request.Header.Set("Authorization", "Bearer "+token)
@@ -40,24 +40,24 @@ func (c client) do(method, path, token, body string) (int, gjson.Result) {
 }
 
 func (c client) get(path, token string) gjson.Result {
-	_, body := c.do(http.MethodGet, path, token, "")
+	_, body := c.do(http.MethodGet, path, token)
 	return body
 }
 
 func (c client) status(path, token string) int {
-	status, _ := c.do(http.MethodGet, path, token, "")
+	status, _ := c.do(http.MethodGet, path, token)
 	return status
 }
 
 func (c client) exchange(query string) gjson.Result {
-	status, body := c.do(http.MethodPost, "/login/oauth/access_token?"+query, "", "")
+	status, body := c.do(http.MethodPost, "/login/oauth/access_token?"+query, "")
 	require.Equal(c, http.StatusOK, status)
 	return body
 }
 
 // deviceFlow starts one, and returns a function that polls it after a wait.
 func (c client) deviceFlow() func(wait time.Duration) gjson.Result {
-	_, body := c.do(http.MethodPost, "/login/device/code?client_id=any&scope=read:user", "", "")
+	_, body := c.do(http.MethodPost, "/login/device/code?client_id=any&scope=read:user", "")
 	return func(wait time.Duration) gjson.Result {
 		c.Advance(wait)
 		return c.exchange("grant_type=urn:ietf:params:oauth:grant-type:device_code&device_code=" + body.Get("device_code").Str)

@@ -28,13 +28,12 @@ func Bulk(home string, count int, seed uint64) ([]*Session, error) {
 			began := epoch().Add(time.Duration(n) * 20 * time.Minute)
 			s := NewSession(a.Uint64(), began, project(a.prose(6), fmt.Sprint("acme/service-", a.IntN(40))))
 			s.Event("system.message", Data{"role": "system", "content": instructions})
-			turns := make([]exchange, 10)
-			for i := range turns {
-				turns[i] = exchange{a.prose(a.between(8, 40)), a.prose(a.between(60, 220))}
+			for i := range 10 {
+				prompt, answer := a.prose(a.between(8, 40)), a.prose(a.between(60, 220))
 				if i == 6 {
-					turns[i].answer += fmt.Sprintf(" needle%d ", n)
+					answer += fmt.Sprintf(" needle%d ", n)
 				}
-				s.Turn(turns[i].prompt, turns[i].answer, Shell("go test ./internal/"+a.prose(1)+"/...", a.prose(120)))
+				s.Turn(prompt, answer, Shell("go test ./internal/"+a.prose(1)+"/...", a.prose(120)))
 			}
 			if n%4 == 0 {
 				s.Files["plan.md"] = fmt.Sprintf("# Plan\n\n- [x] %s\n- [ ] %s\n", a.prose(8), a.prose(8))
@@ -42,7 +41,7 @@ func Bulk(home string, count int, seed uint64) ([]*Session, error) {
 			if err := s.Save(home); err != nil {
 				return err
 			}
-			if err := db.add(s, turns...); err != nil {
+			if err := db.add(s); err != nil {
 				return err
 			}
 			sessions[n] = s

@@ -81,7 +81,7 @@ func Odd(home string, seed uint64) ([]Case, error) {
 		Turn("q", "oleander").Files["inuse.1.lock"] = "1\n"
 
 	return cases, withStore(home, func(db store) error {
-		err := db.add(sessions[0], exchange{"first question", "first answer"}, exchange{"q", "aspen"})
+		err := db.add(sessions[0])
 		for _, s := range sessions {
 			err = errors.Join(err, s.Save(home))
 		}

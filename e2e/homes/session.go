@@ -56,6 +56,7 @@ type Session struct {
 	created, now time.Time
 	parent       *string
 	unsaved      [][]byte
+	turns        []exchange
 }
 
 // NewSession starts a session at a moment. Its ids come from seed, and so does its own unless w has one.
@@ -95,6 +96,7 @@ func (s *Session) Event(kind string, data Data) *Session {
 
 // Turn adds a prompt, the tools that the agent called, and its answer.
 func (s *Session) Turn(prompt, answer string, tools ...Tool) *Session {
+	s.turns = append(s.turns, exchange{prompt, answer})
 	s.ask(prompt)
 	for _, tool := range tools {
 		end := Data{"toolCallId": s.call(tool), "success": !tool.Failed}

@@ -53,14 +53,20 @@ func withStore(home string, fill func(store) error) (err error) {
 	return err
 }
 
-func (db store) add(s *Session, turns ...exchange) error {
+func (db store) add(s *Session) error {
 	_, err := db.tx.Exec("INSERT INTO sessions VALUES (?, ?, ?, 'github', ?, ?, ?, ?)",
 		s.ID, s.Cwd, s.Repository, s.Branch, s.Name, stamp(s.created), stamp(s.now))
-	for i, turn := range turns {
+	for i, turn := range s.turns {
 		_, turnErr := db.tx.Exec("INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?)", s.ID, i, turn.prompt, turn.answer, stamp(s.now))
 		_, textErr := db.tx.Exec("INSERT INTO search_index VALUES (?, ?, 'turn', ?)",
 			turn.prompt+"\n"+turn.answer, s.ID, fmt.Sprintf("%s:turn:%d", s.ID, i))
 		err = errors.Join(err, turnErr, textErr)
 	}
+	s.turns = nil // a bulk home's would fill memory
 	return err
+}
+
+// Register gives a home that has no session-store.db one with the session's rows, for programs that read only that.
+func (s *Session) Register(home string) error {
+	return withStore(home, func(db store) error { return db.add(s) })
 }

@@ -70,6 +70,8 @@ func (p *Process) Await(pattern string) []string {
 		case <-grew:
 		case <-p.exited:
 			exited = true
+		case <-p.t.Context().Done():
+			p.t.FailNow() // Ctrl-C
 		case <-timeout:
 			require.FailNow(p.t, "timed out", "%s never printed %s", p.cmd, pattern)
 		}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -38,8 +39,8 @@ func (s *Scope) Run(body func(*Scope)) bool {
 		isolate(func() { body(inner) })
 	}
 	cancel()
-	for i := len(inner.cleanups) - 1; i >= 0; i-- {
-		isolate(inner.cleanups[i])
+	for _, cleanup := range slices.Backward(inner.cleanups) {
+		isolate(cleanup)
 	}
 	if inner.Failed() {
 		s.failed.Store(true)
