@@ -4,7 +4,7 @@ import { execSync } from 'node:child_process';
 import { chromium } from '@playwright/test';
 import { apps } from './apps.mjs';
 import { installProbe } from './probe.mjs';
-import * as scenarios from './scenarios.mjs';
+import { scenarios } from './scenarios.mjs';
 
 const job = JSON.parse(process.argv[2]);
 const app = apps[job.app];

@@ -9,7 +9,7 @@ async function openIdle(newDevice) {
 }
 
 /** Opens the app and sends a prompt the moment that it can be typed. */
-export async function firstToken({ newDevice, phone }) {
+async function firstToken({ newDevice, phone }) {
   const { page } = await newDevice({ phone });
   await page.addInitScript(() => {
     const { probe } = globalThis;
@@ -19,7 +19,7 @@ export async function firstToken({ newDevice, phone }) {
   return page.evaluate(() => globalThis.times);
 }
 
-export async function stream({ newDevice, hub, tokens }) {
+async function stream({ newDevice, hub, tokens }) {
   const { page, devtools } = await openIdle(newDevice);
   const loaded = await page.evaluate(() =>
     performance
@@ -52,22 +52,24 @@ export async function stream({ newDevice, hub, tokens }) {
   return { loaded: loaded / 1000, mainThread, lag: shown - sent, socket: socket / 1000 };
 }
 
-export async function panel({ newDevice, title }) {
+async function panel({ newDevice, title }) {
   const { page } = await openIdle(newDevice);
   return { shown: await page.evaluate((newest) => globalThis.probe.openPanel(newest), title) };
 }
 
-export async function openSession({ newDevice, title, text }) {
+async function openSession({ newDevice, title, text }) {
   const { page } = await openIdle(newDevice);
   await page.evaluate((name) => globalThis.probe.openPanel(name), title);
   return { shown: await page.evaluate((args) => globalThis.probe.openSession(...args), [title, text]) };
 }
 
 /** Has a conversation on each of several devices. */
-export async function devices({ newDevice, count }) {
+async function devices({ newDevice, count }) {
   for (let i = 0; i < count; i++) {
     const { page } = await openIdle(newDevice);
     await page.evaluate(() => globalThis.probe.ask('<<stream 100>>', 'w99'));
   }
   return {};
 }
+
+export const scenarios = { firstToken, stream, panel, openSession, devices };
