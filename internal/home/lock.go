@@ -17,7 +17,7 @@ import (
 const startSlack = 2 * time.Second
 
 // ErrLive means that a running process holds the session.
-var ErrLive = errors.New("the session is open")
+var ErrLive = errors.New("it is open")
 
 // Lock is a file by which a process said that it holds a session.
 type Lock struct {

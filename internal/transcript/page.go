@@ -48,7 +48,11 @@ type Log struct {
 // NewLog reads the first size bytes of r.
 func NewLog(r io.ReaderAt, size int64) Log { return Log{io.NewSectionReader(r, 0, size)} }
 
-const firstWindow = 128 << 10
+const (
+	firstWindow = 128 << 10
+	// splitEventBytes is how far back the start of a damaged event is looked for.
+	splitEventBytes = 4 << 20
+)
 
 // Tail returns the last records of the log: whole steps that make at least the given number of items, or
 // all there are. start is the place before them, and is zero if nothing comes earlier.
@@ -203,18 +207,33 @@ func (l Log) findLast(value string, matches func(Event) bool) (int64, error) {
 			return 0, err
 		}
 		end = newline + 1
-		for record, err := range l.Records(end) {
-			if err != nil {
-				return 0, err
-			}
-			if record.Start > hit {
-				break
-			}
-			if matches(record.Event) {
-				return record.Start, nil
-			}
+		offset, clean, err := l.matchAt(end, hit, matches)
+		if err == nil && offset < 0 && !clean {
+			// The line may be the end of an event that raw newlines have split.
+			offset, _, err = l.matchAt(max(0, end-splitEventBytes), hit, matches)
+		}
+		if err != nil || offset >= 0 {
+			return offset, err
 		}
 	}
+}
+
+// matchAt returns the offset of the last event that matches and starts between from and hit, or -1.
+// clean says that hit is in an undamaged event.
+func (l Log) matchAt(from, hit int64, matches func(Event) bool) (offset int64, clean bool, err error) {
+	offset = -1
+	for record, err := range l.Records(from) {
+		if err != nil {
+			return 0, false, err
+		}
+		if record.Start > hit {
+			break
+		}
+		if clean = !record.Damaged; matches(record.Event) {
+			offset = record.Start
+		}
+	}
+	return offset, clean, nil
 }
 
 // lastIndex returns the offset of the last needle that ends by end, or -1.

@@ -37,20 +37,18 @@ func salvage(text string, start int64, last bool) []Record {
 		}
 		raw := mend(text[at:object.end])
 		if event, ok := parseLine(raw); ok {
-			records = append(records, Record{Event: event, Raw: raw})
+			records = append(records, Record{Event: event, Raw: raw, Start: start + int64(recovered), End: start + int64(object.end), Damaged: true})
 			recovered = object.end
 		}
 		at = object.end - 1
 	}
-	end := len(text)
 	if last && unfinished && strings.Trim(text[recovered:], padding) != "" {
-		end = recovered
-	} else if records == nil {
-		records = []Record{{}}
+		return records
 	}
-	for i := range records {
-		records[i].Start, records[i].End, records[i].Damaged = start, start+int64(end), true
+	if records == nil {
+		records = []Record{{Start: start, Damaged: true}}
 	}
+	records[len(records)-1].End = start + int64(len(text))
 	return records
 }
 

@@ -29,10 +29,10 @@ type Record struct {
 	Event Event
 	// Raw is the event as one line of valid JSON, without the newline. It is empty when there is no event.
 	Raw string
-	// Start and End are the offsets of the lines that the record was read from.
-	// Events recovered from the same damaged lines share them.
+	// Start and End are the offsets of the bytes that the record was read from. Records never overlap,
+	// so those that were recovered from damage may start or end inside a line.
 	Start, End int64
-	// Damaged is set when those lines are not simply one event.
+	// Damaged is set when those bytes are not simply one event on one line.
 	Damaged bool
 }
 

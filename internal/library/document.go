@@ -1,0 +1,99 @@
+package library
+
+import (
+	"context"
+	"database/sql"
+	"hash/maphash"
+	"strconv"
+	"strings"
+
+	"github.com/klauspost/compress/s2"
+
+	"github.com/hangar-project/hangar/internal/transcript"
+)
+
+// docBytes is about how much text a document holds. A document for each turn would double the time to index,
+// and one for each session would make an append cost as much as the whole session.
+const docBytes = 32 << 10
+
+// doc is some consecutive passages, ready to be written to the index.
+type doc struct {
+	body   []byte
+	tokens string
+}
+
+func newDocs(passages []transcript.Passage) []doc {
+	var docs []doc
+	first, size := 0, 0
+	for i, passage := range passages {
+		if size += len(passage.Text); size >= docBytes || i == len(passages)-1 {
+			docs = append(docs, newDoc(passages[first:i+1]))
+			first, size = i+1, 0
+		}
+	}
+	return docs
+}
+
+func newDoc(passages []transcript.Passage) doc {
+	size := textBytes(passages)
+	tokens := tokenSet{seed: maphash.MakeSeed(), text: make([]byte, 0, size)}
+	for _, passage := range passages {
+		tokens.addText(passage.Text)
+	}
+	to := codec{out: make([]byte, 0, size+64*len(passages))}
+	codePassages(&to, &passages)
+	return doc{body: s2.Encode(nil, to.out), tokens: string(tokens.text)}
+}
+
+func codePassages(c *codec, passages *[]transcript.Passage) {
+	for i := range length(c, passages) {
+		passage := &(*passages)[i]
+		number(c, &passage.Turn.Offset)
+		c.text(&passage.Turn.Event)
+		c.text(&passage.Text)
+	}
+}
+
+func textBytes(passages []transcript.Passage) int {
+	size := 0
+	for _, passage := range passages {
+		size += len(passage.Text)
+	}
+	return size
+}
+
+// passages returns a document's text, or nothing if another process has just replaced it.
+func (ix *index) passages(ctx context.Context, id int64) ([]transcript.Passage, error) {
+	body, err := ix.blob(ctx, `SELECT body FROM docs WHERE id = ?`, id)
+	if body == nil {
+		return nil, err
+	}
+	if body, err = s2.Decode(nil, body); err != nil {
+		return nil, errDamaged
+	}
+	var passages []transcript.Passage
+	from := codec{reading: true, in: string(body)}
+	if codePassages(&from, &passages); from.broken {
+		return nil, errDamaged
+	}
+	return passages, nil
+}
+
+// matching returns the documents that match an FTS5 query, in ascending order.
+func matching(ctx context.Context, tx *sql.Tx, query string) ([]int64, error) {
+	// One row is several times quicker to fetch than thousands.
+	var list sql.NullString
+	err := tx.QueryRowContext(ctx, `SELECT group_concat(rowid) FROM (SELECT rowid FROM words(?) ORDER BY rowid)`, query).Scan(&list)
+	if !list.Valid {
+		return nil, err
+	}
+	var ids []int64
+	for number := range strings.SplitSeq(list.String, ",") {
+		id, err := strconv.ParseInt(number, 10, 64)
+		if err != nil {
+			return nil, errDamaged
+		}
+		ids = append(ids, id)
+	}
+	return ids, nil
+}

@@ -1,0 +1,218 @@
+package library
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hangar-project/hangar/internal/protocol"
+)
+
+// promptDescriptions is how many sessions a caller that is not to be kept waiting describes itself.
+const promptDescriptions = 128
+
+// Freshness is how much a list may cost to be up to date.
+type Freshness int
+
+// The kinds of freshness.
+const (
+	// Prompt looks for change on disk and takes in a moment's worth of it. The rest is indexed in the
+	// background, and Listing.Indexing counts it.
+	Prompt Freshness = iota
+	// Complete waits until the answer is final.
+	Complete
+	// Known answers from the index alone, fast enough for each keystroke. Use it while a Watch runs.
+	Known
+)
+
+// Query selects a window of sessions. A Limit of 0 means all.
+type Query struct {
+	protocol.Query
+	Freshness Freshness
+	// Exclude hides the sessions whose directory, title or id matches.
+	Exclude []*regexp.Regexp
+	// Project, if set, keeps only the sessions with that Summary.Project.
+	Project string
+	// IgnorePins leaves pinned sessions in their place. Otherwise they come first, except in a ranked search.
+	IgnorePins bool
+	// Statuses overrides the status of sessions that the caller runs itself.
+	Statuses map[string]protocol.Status
+}
+
+func (q *Query) status(e *entry) protocol.Status {
+	if status, ok := q.Statuses[e.id]; ok {
+		return status
+	}
+	return e.status()
+}
+
+// result is a session that a query selected.
+type result struct {
+	*entry
+	score int
+	doc   int64
+}
+
+// List returns the sessions that a query selects.
+func (l *Library) List(ctx context.Context, q Query) (listing protocol.Listing, err error) {
+	s, err := parseSearch(q.Search)
+	if err != nil {
+		return listing, err
+	}
+	compare, err := order(q, s)
+	if err != nil {
+		return listing, err
+	}
+	err = l.withPass(ctx, func(p *pass) error {
+		// The newest sessions can be chosen before any log is read, and then only theirs need be.
+		windowOnly := q.Freshness == Complete && q.Limit > 0 && q.IgnorePins && q.Search == "" && cmp.Or(q.Sort, protocol.SortUpdated) == protocol.SortUpdated
+		if err := l.freshen(ctx, p, q.Freshness, windowOnly); err != nil {
+			return err
+		}
+		results, err := p.selectAll(ctx, q, s)
+		if err != nil {
+			return err
+		}
+		slices.SortFunc(results, compare)
+		listing = protocol.Listing{Total: len(results)}
+		if q.Grouped {
+			listing.Groups = group(results)
+		}
+		results = results[min(max(q.Offset, 0), len(results)):]
+		if q.Limit > 0 {
+			results = results[:min(q.Limit, len(results))]
+		}
+		if windowOnly {
+			results, err = p.complete(ctx, results)
+		} else {
+			listing.Indexing = p.backlog()
+		}
+		if err != nil {
+			return err
+		}
+		listing.Sessions = make([]protocol.Summary, len(results))
+		return inParallel(ctx, p.workers, len(results), func(i int) (err error) {
+			listing.Sessions[i] = results[i].summary(q.status(results[i].entry))
+			if len(s.terms) > 0 {
+				listing.Sessions[i].Match, err = s.match(ctx, p.index, results[i])
+			}
+			return err
+		})
+	})
+	return listing, err
+}
+
+// Projects counts the sessions of each project that a query selects, whatever its Project and window.
+// The largest comes first. Sessions without a project are left out.
+func (l *Library) Projects(ctx context.Context, q Query) (projects []protocol.Group, err error) {
+	s, err := parseSearch(q.Search)
+	if err != nil {
+		return nil, err
+	}
+	q.Project = ""
+	counts := map[string]int{}
+	err = l.withPass(ctx, func(p *pass) error {
+		if err := l.freshen(ctx, p, q.Freshness, false); err != nil {
+			return err
+		}
+		results, err := p.selectAll(ctx, q, s)
+		for _, r := range results {
+			counts[r.project]++
+		}
+		return err
+	})
+	delete(counts, "")
+	for name, count := range counts {
+		projects = append(projects, protocol.Group{Name: name, Count: count})
+	}
+	slices.SortFunc(projects, func(a, b protocol.Group) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Name, b.Name)) })
+	return projects, err
+}
+
+func (l *Library) freshen(ctx context.Context, p *pass, freshness Freshness, windowOnly bool) error {
+	switch {
+	case freshness == Complete:
+		if _, err := p.sweep(ctx, !windowOnly, 0); err != nil || windowOnly {
+			return err
+		}
+		return p.readAll(ctx, nil)
+	case freshness == Known && p.swept.Load():
+		return nil
+	}
+	more, err := p.sweep(ctx, true, promptDescriptions)
+	if err != nil {
+		return err
+	}
+	if err := l.readSome(ctx, p, p.unread(nil)); err != nil || !more {
+		return err
+	}
+	l.catchUp()
+	return nil
+}
+
+// complete brings the sessions of a window wholly up to date.
+func (p *pass) complete(ctx context.Context, window []result) ([]result, error) {
+	ids := make([]string, len(window))
+	for i, r := range window {
+		ids[i] = r.id
+	}
+	if err := p.check(ctx, ids); err != nil {
+		return nil, err
+	}
+	if err := p.readAll(ctx, ids); err != nil {
+		return nil, err
+	}
+	for i, id := range ids {
+		window[i].entry = p.entry(id)
+	}
+	return slices.DeleteFunc(window, func(r result) bool { return r.entry == nil || r.draft }), nil
+}
+
+// backlog counts the sessions that cannot be searched yet.
+func (ix *index) backlog() int {
+	described := 0
+	unread := ix.where(func(e *entry) bool { described++; return e.unread })
+	return len(unread) + max(0, int(ix.folders.Load())-described)
+}
+
+func (ix *index) selectAll(ctx context.Context, q Query, s *search) ([]result, error) {
+	entries, err := ix.listed(ctx, s)
+	results := make([]result, 0, len(entries))
+	for _, e := range entries {
+		excluded := func(re *regexp.Regexp) bool {
+			return re.MatchString(e.cwd) || re.MatchString(e.title) || re.MatchString(e.id)
+		}
+		refuses := func(f filter) bool { return !f.passes(e, q.status) }
+		if q.Project != "" && e.project != q.Project || slices.ContainsFunc(s.filters, refuses) {
+			continue
+		}
+		r := result{entry: e}
+		if len(s.terms) > 0 {
+			if r.score, r.doc = s.rank(e); r.score == 0 {
+				continue
+			}
+		}
+		if !slices.ContainsFunc(q.Exclude, excluded) {
+			results = append(results, r)
+		}
+	}
+	return results, err
+}
+
+// listed returns the entries that are not drafts, and looks up the search's terms as of the same moment:
+// a session that grows meanwhile has its last document replaced, and would not be found.
+func (ix *index) listed(ctx context.Context, s *search) (entries []*entry, err error) {
+	all := func() { entries = ix.where(func(e *entry) bool { return !e.draft }) }
+	if len(s.terms) == 0 {
+		all()
+		return entries, nil
+	}
+	err = ix.view(ctx, func(tx *sql.Tx) error {
+		all()
+		return s.lookUp(ctx, tx)
+	})
+	return entries, err
+}

@@ -1,0 +1,91 @@
+package library
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/hangar-project/hangar/internal/home"
+	"github.com/hangar-project/hangar/internal/protocol"
+	"github.com/hangar-project/hangar/internal/transcript"
+)
+
+// recentItems is about how many items a preview shows.
+const recentItems = 24
+
+// Preview returns what a user sees of a session before opening it. Its cost does not grow with the log.
+func (l *Library) Preview(ctx context.Context, id string) (preview protocol.Preview, err error) {
+	if err := l.Refresh(ctx, id); err != nil {
+		return preview, err
+	}
+	var e *entry
+	var c cursor
+	err = l.withIndex(ctx, func(ix *index) (err error) {
+		if e = ix.entry(id); e == nil {
+			return notFound(id)
+		}
+		c, err = ix.cursor(ctx, e)
+		return err
+	})
+	if err != nil {
+		return preview, err
+	}
+	preview = protocol.Preview{Summary: e.summary(e.status()), Recent: []protocol.Item{}}
+	session, err := l.open(id)
+	if err != nil {
+		return preview, err
+	}
+	defer session.Close()
+
+	store := storeOf(l.home)
+	defer store.close()
+	notes := readNotes(ctx, session, e, store)
+	preview.Plan, preview.Files, preview.Refs = notes.plan, union(c.files, notes.files), notes.refs
+	if others := notes.otherSummaries(e.title); len(others) > 0 {
+		preview.Generated = others[0]
+	}
+	for _, checkpoint := range notes.checkpoints {
+		preview.Checkpoints = append(preview.Checkpoints, checkpoint.Checkpoint)
+	}
+	preview.Recent, err = recent(session, Live(preview.Summary.Status))
+	return preview, err
+}
+
+func recent(session *home.Session, live bool) ([]protocol.Item, error) {
+	log, err := session.OpenLog()
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	records, _, err := log.Tail(recentItems)
+	var r transcript.Reducer
+	for _, record := range records {
+		r.Apply(record.Event)
+	}
+	if !live {
+		r.Interrupt()
+	}
+	return slices.DeleteFunc(r.Items(), func(item protocol.Item) bool { return item.Parent != "" }), err
+}
+
+func (l *Library) open(id string) (*home.Session, error) {
+	session, err := l.home.Open(id)
+	if errors.Is(err, home.ErrNotFound) {
+		return nil, notFound(id)
+	}
+	return session, err
+}
+
+// notFound is both a protocol.Error and home.ErrNotFound.
+func notFound(id string) error {
+	return explained{protocol.Errorf(protocol.CodeNotFound, "There is no session %q.", id), home.ErrNotFound}
+}
+
+// explained is an error in words for the user, which still is its cause.
+type explained struct {
+	message *protocol.Error
+	cause   error
+}
+
+func (e explained) Error() string   { return e.message.Message }
+func (e explained) Unwrap() []error { return []error{e.message, e.cause} }

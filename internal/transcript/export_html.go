@@ -1,0 +1,80 @@
+package transcript
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"html"
+	"slices"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/util"
+
+	"github.com/hangar-project/hangar/internal/protocol"
+)
+
+// The policy keeps the page from loading anything, such as an image whose address a model chose.
+const htmlHead = `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>%[1]s</title>
+<style>
+:root { color-scheme: light dark }
+body { font: 16px/1.55 system-ui, sans-serif; max-width: 48rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
+section, details { margin: 1rem 0 }
+section > h2:first-child, summary { font-size: .8rem; font-weight: 600; opacity: .7; margin: 0 }
+summary { cursor: pointer }
+pre, .user { background: #8882; border-radius: .5rem; padding: .75rem }
+pre, .text { white-space: pre-wrap }
+.error { color: #d33 }
+table { border-collapse: collapse }
+td, th { border: 1px solid #8885; padding: .25rem .5rem }
+</style>
+<h1>%[1]s</h1>
+`
+
+type htmlFormat struct{ markdown goldmark.Markdown }
+
+// newHTMLFormat leaves out the parsers of raw HTML, so that a tag in a model's answer is shown as text.
+func newHTMLFormat() htmlFormat {
+	raw := func(p util.PrioritizedValue) bool {
+		return p.Value == parser.NewHTMLBlockParser() || p.Value == parser.NewRawHTMLParser()
+	}
+	withoutHTML := parser.NewParser(
+		parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), raw)...),
+		parser.WithInlineParsers(slices.DeleteFunc(parser.DefaultInlineParsers(), raw)...),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+	)
+	return htmlFormat{goldmark.New(goldmark.WithParser(withoutHTML), goldmark.WithExtensions(extension.GFM))}
+}
+
+func escape(text string) string { return html.EscapeString(Printable(text)) }
+
+func (htmlFormat) begin(w *bufio.Writer, e Export) { fmt.Fprintf(w, htmlHead, escape(e.Title)) }
+
+func (f htmlFormat) item(w *bufio.Writer, item protocol.Item) (err error) {
+	if tool := item.Tool; tool != nil {
+		fmt.Fprintf(w, "<details><summary>%s %s</summary>\n", escape(heading(item)), escape(cmp.Or(tool.Title, tool.Path)))
+		for _, block := range toolBlocks(item) {
+			fmt.Fprintf(w, "<pre>%s</pre>\n", escape(block))
+		}
+		_, err = w.WriteString("</details>\n")
+		return err
+	}
+	fmt.Fprintf(w, "<section class=\"%s\"><h2>%s</h2>\n", item.Kind, escape(heading(item)))
+	if item.Kind == protocol.KindAssistant || item.Kind == protocol.KindReasoning {
+		if err := f.markdown.Convert([]byte(Printable(item.Text)), w); err != nil {
+			return err
+		}
+	} else {
+		fmt.Fprintf(w, "<div class=\"text\">%s</div>\n", escape(item.Text))
+	}
+	_, err = w.WriteString("</section>\n")
+	return err
+}
+
+func (htmlFormat) end(w *bufio.Writer) { fmt.Fprint(w, "</html>\n") }
