@@ -37,7 +37,8 @@ func (p *pass) describeAll(ctx context.Context, changed []sighting, facts map[st
 func (p *pass) describe(id string, facts map[string]stored) *update {
 	old := p.entry(id)
 	var e entry
-	if old != nil {
+	remote := old != nil && old.remote
+	if old != nil && !remote {
 		e = *old
 	}
 	if facts != nil {
@@ -51,6 +52,9 @@ func (p *pass) describe(id string, facts map[string]stored) *update {
 	}
 	session, err := p.scanner.Open(id)
 	if err != nil {
+		if remote {
+			return nil
+		}
 		if folder, _ := p.scanner.Stamp(id); folder != 0 {
 			return &update{id: id, old: old, next: &entry{id: id, draft: true, stamps: e.stamps, stored: e.stored}}
 		}
@@ -60,7 +64,13 @@ func (p *pass) describe(id string, facts map[string]stored) *update {
 		return &update{id: id, old: old}
 	}
 	defer session.Close()
+	if e.describe(session, time.Unix(0, modified)); e.draft && remote {
+		return nil
+	}
+	return &update{id: id, old: old, next: &e}
+}
 
+func (e *entry) describe(session *home.Session, modified time.Time) {
 	w, _ := session.Workspace()
 	updated, logged := w.Updated(), false
 	if log, err := session.OpenLog(); err == nil {
@@ -74,9 +84,9 @@ func (p *pass) describe(id string, facts map[string]stored) *update {
 		}
 	}
 	if updated.IsZero() {
-		updated = time.Unix(0, modified)
+		updated = modified
 	}
-	e.title, e.project, e.updated = w.Title(id, e.stored.summary), w.Project(), updated.UnixMilli()
+	e.title, e.project, e.updated = w.Title(e.id, e.stored.summary), w.Project(), updated.UnixMilli()
 	e.cwd, e.repository, e.branch = w.Cwd, w.Repository, w.Branch
 
 	e.hasPlan, e.checkpoints = false, e.stored.checkpoints
@@ -93,7 +103,6 @@ func (p *pass) describe(id string, facts map[string]stored) *update {
 	e.locks, _ = session.Locks()
 	e.draft = !logged && !e.hasPlan && e.checkpoints == 0 && w.Name+w.Summary+e.stored.summary == ""
 	e.unread = !e.draft
-	return &update{id: id, old: old, next: &e}
 }
 
 // fillFromLog takes where a session ran from its first event.

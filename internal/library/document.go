@@ -22,6 +22,31 @@ type doc struct {
 	tokens string
 }
 
+// reopen prepares to add text to an entry that is not yet in the index. It returns the last turn, and takes
+// back the last document unless it is full, so that a session that grows event by event does not get one for each.
+func (ix *index) reopen(ctx context.Context, e *entry) (kept []transcript.Passage, turn transcript.Place, err error) {
+	if len(e.docs) == 0 {
+		return nil, turn, nil
+	}
+	last, err := ix.passages(ctx, e.docs[len(e.docs)-1])
+	if len(last) == 0 {
+		return nil, turn, err
+	}
+	if textBytes(last) < docBytes {
+		kept, e.docs = last, e.docs[:len(e.docs)-1]
+	}
+	return kept, last[len(last)-1].Turn, nil
+}
+
+// appendPassage joins the parts of a turn that was read in several steps.
+func appendPassage(passages []transcript.Passage, next transcript.Passage) []transcript.Passage {
+	if n := len(passages); n > 0 && passages[n-1].Turn == next.Turn && len(passages[n-1].Text) < docBytes {
+		passages[n-1].Text += next.Text
+		return passages
+	}
+	return append(passages, next)
+}
+
 func newDocs(passages []transcript.Passage) []doc {
 	var docs []doc
 	first, size := 0, 0

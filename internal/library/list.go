@@ -174,7 +174,12 @@ func (p *pass) complete(ctx context.Context, window []result) ([]result, error) 
 // backlog counts the sessions that cannot be searched yet.
 func (ix *index) backlog() int {
 	described := 0
-	unread := ix.where(func(e *entry) bool { described++; return e.unread })
+	unread := ix.where(func(e *entry) bool {
+		if !e.remote {
+			described++
+		}
+		return e.unread
+	})
 	return len(unread) + max(0, int(ix.folders.Load())-described)
 }
 

@@ -31,6 +31,9 @@ func (l *Library) Preview(ctx context.Context, id string) (preview protocol.Prev
 		return preview, err
 	}
 	preview = protocol.Preview{Summary: e.summary(e.status()), Recent: []protocol.Item{}}
+	if e.remote {
+		return preview, nil
+	}
 	session, err := l.open(id)
 	if err != nil {
 		return preview, err

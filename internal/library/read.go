@@ -174,29 +174,16 @@ func (p *pass) readLog(ctx context.Context, u *update, c *cursor, log *home.Log,
 		*c = cursor{notes: c.notes}
 		e.docs, e.progress = nil, transcript.Finished
 	}
-	var kept []transcript.Passage
-	var turn transcript.Place
-	if n := len(e.docs); n > 0 && c.offset < log.Size() {
-		last, err := p.passages(ctx, e.docs[n-1])
+	if c.offset < log.Size() {
+		kept, turn, err := p.reopen(ctx, e)
 		if err != nil {
 			return err
 		}
-		if len(last) > 0 {
-			turn = last[len(last)-1].Turn
+		for passage := range transcript.Passages(c.advance(log, e, limit), turn) {
+			kept = appendPassage(kept, passage)
 		}
-		// Refilling the last document keeps a session that grows event by event from having one for each.
-		if textBytes(last) < docBytes {
-			kept, e.docs = last, e.docs[:n-1]
-		}
+		u.docs = newDocs(kept)
 	}
-	for passage := range transcript.Passages(c.advance(log, e, limit), turn) {
-		if n := len(kept); n > 0 && kept[n-1].Turn == passage.Turn && len(kept[n-1].Text) < docBytes {
-			kept[n-1].Text += passage.Text
-		} else {
-			kept = append(kept, passage)
-		}
-	}
-	u.docs = newDocs(kept)
 	e.turns = len(c.prompts)
 	if log.Info != nil {
 		c.identity, c.seal = log.Identity(), seal(log, c.offset)

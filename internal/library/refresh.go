@@ -160,7 +160,8 @@ func (p *pass) compare(ctx context.Context, seen []sighting, thorough bool) (kno
 	entries := make([]*entry, len(seen))
 	p.mu.RLock()
 	for i, s := range seen {
-		if entries[i] = p.entries[s.id]; entries[i] != nil {
+		if e := p.entries[s.id]; e != nil && !e.remote {
+			entries[i] = e
 			known++
 		}
 	}
@@ -181,7 +182,7 @@ func (p *pass) gone(seen []sighting, some bool) []sighting {
 		present[s.id] = true
 	}
 	var gone []sighting
-	for _, e := range p.where(func(e *entry) bool { return !present[e.id] }) {
+	for _, e := range p.where(func(e *entry) bool { return !present[e.id] && !e.remote }) {
 		gone = append(gone, sighting{id: e.id, modified: 1 << 62})
 	}
 	return gone

@@ -220,9 +220,7 @@ func (w *writer) add(ctx context.Context, u *update) {
 	w.growth++
 	w.seq++
 	e.seq = w.seq
-	var c codec
-	e.code(&c)
-	w.exec(ctx, `INSERT INTO entries VALUES(?, ?)`, e.seq, c.out)
+	w.exec(ctx, `INSERT INTO entries VALUES(?, ?)`, e.seq, e.bytes())
 }
 
 func (w *writer) addDoc(ctx context.Context, d doc) int64 {
