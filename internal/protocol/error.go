@@ -11,6 +11,12 @@ const (
 	CodeNotFound Code = "notFound"
 	CodeConflict Code = "conflict"
 	CodeLimit    Code = "limit"
+	// CodeSignedOut means that a credential is missing, old or revoked.
+	CodeSignedOut Code = "signedOut"
+	// CodeForbidden means that signing in again as the same person will not help.
+	CodeForbidden Code = "forbidden"
+	// CodeDeleted tells a worker that the user deleted their data, so its own copy must go too.
+	CodeDeleted Code = "deleted"
 	// CodeNoModel means that there is no GitHub login and no other model provider.
 	CodeNoModel Code = "noModel"
 	// CodeNoDirectory means that the session's working directory is gone. OpConfigure chooses another.
