@@ -8,6 +8,8 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+
+	"github.com/hangar-project/hangar/internal/display"
 )
 
 // The exit codes, on which scripts rely.
@@ -58,7 +60,7 @@ func Run(ctx context.Context, args []string, world World, extra ...Command) int 
 	if code, ok := errors.AsType[ExitCode](err); ok {
 		return int(code)
 	}
-	fmt.Fprintf(world.Stderr, "hangar: %v\n", err)
+	fmt.Fprintf(world.Stderr, "hangar: %s\n", display.Text(err.Error()))
 	if _, wrong := errors.AsType[usageError](err); wrong || !started {
 		fmt.Fprintf(world.Stderr, "Run '%s --help' for usage.\n", command.CommandPath())
 		return exitUsage

@@ -11,13 +11,17 @@ func rootCommand(app *App, extra []Command) *cobra.Command {
 		Use:           "hangar",
 		Short:         "Find, watch and continue every GitHub Copilot session",
 		Version:       app.Version,
-		Args:          cobra.NoArgs,
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		RunE:          func(c *cobra.Command, _ []string) error { return c.Help() },
+		Example: `  hangar                               open the picker
+  hangar --list 10                     the ten newest sessions
+  hangar --list --search 'retry is:live'
+  hangar show 3fa4 --tail 2`,
 	}
+	addListing(app, root)
 	root.PersistentFlags().StringVar(&app.homeFlag, "copilot-home", "", "the Copilot home (default: $COPILOT_HOME, or ~/.copilot)")
-	commands := []Command{}
+	_ = root.MarkPersistentFlagDirname("copilot-home") // It fails only for a flag that does not exist.
+	commands := []Command{showCommand, renameCommand, deleteCommand, doctorCommand}
 	for _, command := range slices.Concat(commands, extra) {
 		root.AddCommand(command(app))
 	}
