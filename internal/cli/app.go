@@ -1,14 +1,13 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/hangar-project/hangar/internal/config"
 	"github.com/hangar-project/hangar/internal/home"
 	"github.com/hangar-project/hangar/internal/library"
 )
@@ -19,19 +18,33 @@ type App struct {
 	homeFlag string
 }
 
+// Environ returns the environment as NAME=value, with --copilot-home as COPILOT_HOME. It is what config loads from.
+func (a *App) Environ() []string {
+	var environ []string
+	for name, value := range a.Env {
+		if name != "COPILOT_HOME" || a.homeFlag == "" {
+			environ = append(environ, name+"="+value)
+		}
+	}
+	if a.homeFlag != "" {
+		environ = append(environ, "COPILOT_HOME="+a.homeFlag)
+	}
+	return environ
+}
+
 // Home returns the Copilot home that --copilot-home or the environment names.
 func (a *App) Home() (home.Home, error) {
-	dir, err := filepath.Abs(cmp.Or(a.homeFlag, a.Env["COPILOT_HOME"], a.Env["COPILOT_CONFIG_DIR"], filepath.Join(a.Env["HOME"], ".copilot")))
-	return home.Home{Dir: dir}, err
+	dirs, err := config.LoadDirs(a.Environ())
+	return home.Home{Dir: dirs.CopilotHome}, err
 }
 
 // Library returns the library of that home. Close it after use.
 func (a *App) Library() (*library.Library, error) {
-	h, err := a.Home()
+	dirs, err := config.LoadDirs(a.Environ())
 	if err != nil {
 		return nil, err
 	}
-	return library.New(h, filepath.Join(cmp.Or(a.Env["XDG_CACHE_HOME"], filepath.Join(a.Env["HOME"], ".cache")), "hangar")), nil
+	return library.New(home.Home{Dir: dirs.CopilotHome}, dirs.Cache), nil
 }
 
 // withLibrary adapts a command that needs the library.
