@@ -3,6 +3,7 @@ package transcript
 import (
 	"cmp"
 	"net/http"
+	"strings"
 
 	"github.com/hangar-project/hangar/internal/protocol"
 )
@@ -17,7 +18,10 @@ func (r *Reducer) applyNotice(e Event) {
 			return
 		}
 		r.Interrupt()
-		item.Text = "Stopped."
+		item.ID, item.Text = stopPrefix+e.ID, "Stopped."
+		if len(r.entries) > 0 && r.entries[len(r.entries)-1].unlogged {
+			return // The text that was cut short says so itself.
+		}
 	case "session.error":
 		r.endStreams(e.AgentID)
 		item.Kind, item.Text = protocol.KindError, ExplainModelError(int(e.Data.Get("statusCode").Int()), e.Str("message"))
@@ -61,4 +65,9 @@ func ExplainModelError(status int, message string) string {
 		return plain
 	}
 	return plain + "\n" + message
+}
+
+// IsStop reports whether an item is the notice that a turn was stopped.
+func IsStop(item protocol.Item) bool {
+	return item.Kind == protocol.KindNotice && strings.HasPrefix(item.ID, stopPrefix)
 }

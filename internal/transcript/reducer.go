@@ -33,6 +33,9 @@ type entry struct {
 	streamed strings.Builder
 	// step is set on the first item of a step: the id of the event that started it.
 	step string
+	// unlogged is set on streamed text until an event that the log keeps has carried it,
+	// and noted from when it has been written as a note until that note's event comes.
+	unlogged, noted bool
 }
 
 // Items returns a copy of the transcript.
@@ -108,6 +111,8 @@ func (r *Reducer) Apply(e Event) {
 		r.parents[strings.Clone(e.AgentID)] = strings.Clone(e.Str("toolCallId"))
 	case "assistant.turn_retry":
 		r.endStreams(e.AgentID)
+	case "session.info":
+		r.applyKept(e)
 	case "session.resume", "session.shutdown":
 		r.Interrupt()
 	default:
@@ -133,43 +138,6 @@ func (r *Reducer) endStreams(agentID string) {
 	delete(r.thinking, agentID)
 }
 
-func (r *Reducer) applyMessage(e Event) {
-	id := cmp.Or(e.Str("messageId"), e.ID)
-	thought := protocol.Item{ID: id + ".reasoning", Kind: protocol.KindReasoning, Text: e.Str("reasoningText")}
-	if streamed := r.thinking[e.AgentID]; streamed != nil {
-		thought.ID, thought.Text = streamed.item.ID, cmp.Or(thought.Text, streamed.item.Text)
-		delete(r.thinking, e.AgentID)
-	}
-	if thought.Text != "" {
-		r.put(e, thought)
-	}
-	if text := e.Str("content"); strings.TrimSpace(text) != "" || r.byID[id] != nil {
-		r.put(e, protocol.Item{ID: id, Kind: protocol.KindAssistant, Text: text})
-	}
-}
-
-// applyReasoning shows reasoning that came as an event of its own, unless its message already carried it.
-func (r *Reducer) applyReasoning(e Event) {
-	id, text := cmp.Or(e.Str("reasoningId"), e.ID), e.Str("content")
-	for _, earlier := range r.entries[max(0, len(r.entries)-2):] {
-		if earlier.item.Kind == protocol.KindReasoning && earlier.item.Text == text {
-			return
-		}
-	}
-	if text != "" && r.byID[id] == nil {
-		r.put(e, protocol.Item{ID: id, Kind: protocol.KindReasoning, Text: text})
-	}
-}
-
-func (r *Reducer) stream(e Event, kind protocol.ItemKind, id, text string) *entry {
-	target := r.byID[id]
-	if target == nil {
-		return r.put(e, protocol.Item{ID: id, Kind: kind, Text: text, Status: protocol.ItemRunning})
-	}
-	r.add(target, text)
-	return target
-}
-
 func (r *Reducer) add(target *entry, text string) {
 	if text == "" {
 		return
@@ -187,6 +155,7 @@ func (r *Reducer) put(e Event, item protocol.Item) *entry {
 	item.Status = cmp.Or(item.Status, protocol.ItemDone)
 	if target := r.byID[item.ID]; target != nil {
 		item.ID, item.At, item.Parent = target.item.ID, target.item.At, target.item.Parent
+		target.unlogged = false
 		r.replace(target, item)
 		return target
 	}
@@ -194,6 +163,10 @@ func (r *Reducer) put(e Event, item protocol.Item) *entry {
 	if at := e.Time(); !at.IsZero() {
 		item.At = at.UnixMilli()
 	}
+	return r.insert(item)
+}
+
+func (r *Reducer) insert(item protocol.Item) *entry {
 	target := &entry{item: item, step: r.step}
 	r.step = ""
 	if r.byID == nil {
