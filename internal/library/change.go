@@ -39,11 +39,17 @@ func (l *Library) Resolve(prefix string) (string, error) {
 	return "", protocol.Errorf(protocol.CodeInvalid, "%d sessions start with %q, among them %s and %s. Give more of the id.", len(ids), prefix, ids[0], ids[1])
 }
 
+// CheckName returns a name as it would be stored, or why it cannot be.
+func CheckName(name string) (string, error) {
+	name = home.OneLine(name)
+	return name, checkText("name", name, MaxNameChars)
+}
+
 // Rename gives a session the user's own name. It refuses one that a process holds, which would write the
 // old name back.
 func (l *Library) Rename(ctx context.Context, id, name string) error {
-	name = home.OneLine(name)
-	if err := checkText("name", name, MaxNameChars); err != nil {
+	name, err := CheckName(name)
+	if err != nil {
 		return err
 	}
 	return l.change(ctx, id, func(session *home.Session) error {

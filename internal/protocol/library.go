@@ -4,6 +4,8 @@ package protocol
 const (
 	// OpList: Query, Listing.
 	OpList Op = "list"
+	// OpResolve: SessionArgs with the start of an id, SessionArgs with all of it.
+	OpResolve Op = "resolve"
 	// OpPreview: SessionArgs, Preview.
 	OpPreview Op = "preview"
 	// OpRename: RenameArgs.

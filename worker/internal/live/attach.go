@@ -1,0 +1,103 @@
+package live
+
+import (
+	"context"
+
+	"github.com/hangar-project/hangar/internal/transcript"
+	"github.com/hangar-project/hangar/worker/internal/agent"
+)
+
+// attach has the runtime create or resume the session.
+func (s *Session) attach(ctx context.Context) error {
+	r := &run{}
+	spec, err := s.prepare(r)
+	if err != nil || spec == nil {
+		return s.unlessDraft(err)
+	}
+	opened, err := s.pool.Runtime.Open(ctx, *spec)
+	if err == nil && spec.Resume {
+		// Our own resume has to be in the log before we look there for someone else's.
+		if err = opened.Flush(ctx); err != nil {
+			opened.Close()
+		}
+	}
+	s.mu.Lock()
+	if err != nil {
+		s.run = nil
+		s.unlock()
+		return s.unlessDraft(err)
+	}
+	defer s.unlock()
+	r.agent, r.unsettled = opened, len(s.reducer.Unlogged()) > 0
+	s.options.Cwd = spec.Options.Cwd
+	if !spec.Resume {
+		s.options = overlay(s.options, spec.Options)
+	}
+	return s.skipLog()
+}
+
+// prepare says how to open the session, or returns nil if another program has taken it.
+func (s *Session) prepare(r *run) (*agent.Spec, error) {
+	s.mu.Lock()
+	defer s.unlock()
+	if err := s.follow(); err != nil || s.heldBy != "" {
+		return nil, err
+	}
+	options := s.wanted()
+	var err error
+	if options.Cwd, err = s.pool.Places.Resolve(options.Cwd); err != nil {
+		return nil, err
+	}
+	r.asked, r.created = s.wanted(), s.disk.log == nil
+	spec := &agent.Spec{
+		ID: s.id, Resume: s.disk.log != nil, Options: options, Context: s.disk.context,
+		OnEvent: func(e transcript.Event) { s.onEvent(r, e) },
+		Ask:     func(ctx context.Context, request agent.Request) agent.Verdict { return s.ask(ctx, r, request) },
+	}
+	if spec.Resume {
+		// It comes back with its own model, and a switch then shows in the conversation.
+		spec.Options.Model, spec.Options.Effort = "", ""
+	}
+	s.run = r
+	return spec, nil
+}
+
+// unlessDraft drops the error of opening a draft ahead of time. It comes up again with the first prompt.
+func (s *Session) unlessDraft(err error) error {
+	s.mu.Lock()
+	defer s.unlock()
+	if err != nil && s.isDraft() {
+		s.queue.halted = true
+		return nil
+	}
+	return err
+}
+
+func (s *Session) detachStep(context.Context) error {
+	s.detach()
+	return nil
+}
+
+// detach lets go of the session, and goes back to what its files say.
+func (s *Session) detach() {
+	s.mu.Lock()
+	r := s.run
+	if r != nil {
+		r.closing, s.approvals = true, nil
+	}
+	s.unlock()
+	if r == nil {
+		return
+	}
+	r.agent.Close()
+
+	s.mu.Lock()
+	defer s.unlock()
+	s.run = nil
+	if s.isDraft() {
+		s.removeDraft()
+	}
+	if err := s.load(r.active()); err != nil {
+		s.failLocked(err)
+	}
+}

@@ -1,0 +1,259 @@
+package live
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/hangar-project/hangar/internal/home"
+	"github.com/hangar-project/hangar/internal/protocol"
+	"github.com/hangar-project/hangar/internal/transcript"
+)
+
+const (
+	// pageItems is about how many items a snapshot or a page of history has.
+	pageItems = 50
+	// followBytes is how far the log may have grown for it to be read on, instead of afresh from its end.
+	followBytes = 8 << 20
+)
+
+// disk is what the session's folder said when it was last read.
+type disk struct {
+	// existed is set if the folder was there when the session was loaded.
+	existed    bool
+	hasContent bool
+	workspace  home.Workspace
+	title      string
+	// context stands in for the conversation of a session that came without its log.
+	context string
+	// log is nil if there is none. It has been read up to offset.
+	log    fs.FileInfo
+	offset int64
+}
+
+// look notices what other programs have done to the session.
+func (s *Session) look() {
+	s.mu.Lock()
+	var taken bool
+	var err error
+	switch {
+	case !s.loaded:
+	case s.run == nil:
+		err = s.follow()
+	case !s.run.busy():
+		taken, err = s.takenOver()
+	}
+	if err != nil && s.problem == nil {
+		s.failLocked(err)
+	}
+	s.unlock()
+	if taken {
+		s.detach()
+	}
+}
+
+// follow catches up with the files of a session that the runtime does not hold.
+func (s *Session) follow() error {
+	if !s.loaded {
+		return s.load(true)
+	}
+	folder, err := s.pool.Home.Open(s.id)
+	if errors.Is(err, home.ErrNotFound) {
+		if s.disk.hasContent {
+			return s.load(true)
+		}
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	heldBy, err := s.holder(folder)
+	if err != nil {
+		return err
+	}
+	continues, err := s.readOn(folder, s.apply)
+	if err != nil {
+		return err
+	}
+	if !continues || heldBy == "" && s.heldBy != "" {
+		return s.load(true)
+	}
+	s.heldBy = heldBy
+	s.readFacts(folder)
+	return nil
+}
+
+// takenOver reports whether another program holds, or has resumed, a session that the runtime has loaded.
+// The runtime does not notice, and its next turn would leave out that program's.
+func (s *Session) takenOver() (bool, error) {
+	folder, err := s.pool.Home.Open(s.id)
+	if errors.Is(err, home.ErrNotFound) {
+		return true, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	defer folder.Close()
+	if heldBy, err := s.holder(folder); err != nil || heldBy != "" {
+		return heldBy != "", err
+	}
+	var resumed bool
+	continues, err := s.readOn(folder, func(e transcript.Event) { resumed = resumed || e.Type == "session.resume" })
+	s.readFacts(folder)
+	return err == nil && (resumed || !continues), err
+}
+
+func (s *Session) holder(folder *home.Session) (string, error) {
+	pids, err := folder.Holders()
+	if slices.ContainsFunc(pids, func(pid int) bool { return !s.pool.Runtime.Owns(pid) }) {
+		return "a terminal", err
+	}
+	return "", err
+}
+
+// readOn passes on the events that were appended since the log was last read.
+// It reports false if the log has to be read afresh.
+func (s *Session) readOn(folder *home.Session, take func(transcript.Event)) (bool, error) {
+	log, err := folder.OpenLog()
+	if err != nil {
+		return false, err
+	}
+	defer log.Close()
+	grown := log.Size() - s.disk.offset
+	if s.disk.log != nil && (log.Info == nil || !os.SameFile(log.Info, s.disk.log)) || grown < 0 || grown > followBytes && s.run == nil {
+		return false, nil
+	}
+	if s.disk.log != nil && s.disk.log.Size() == log.Size() {
+		return true, nil
+	}
+	s.disk.log = log.Info
+	for record, err := range transcript.Scan(io.NewSectionReader(log, s.disk.offset, grown), s.disk.offset) {
+		if err != nil {
+			return false, err
+		}
+		take(record.Event)
+		s.disk.offset = record.End
+	}
+	return true, nil
+}
+
+// skipLog takes the whole log as read.
+func (s *Session) skipLog() error {
+	folder, err := s.pool.Home.Open(s.id)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	log, err := folder.OpenLog()
+	if err != nil {
+		return err
+	}
+	s.disk.log, s.disk.offset = log.Info, log.Size()
+	return log.Close()
+}
+
+// load reads the session afresh: the end of its log, then what the journal adds to that.
+// After a crash the queue waits for the user, who may not want it to run on a half-finished turn.
+func (s *Session) load(crashed bool) error {
+	s.journal.close()
+	s.reducer, s.start, s.heldBy = &transcript.Reducer{}, transcript.Place{}, ""
+	s.disk = disk{existed: s.disk.existed}
+	s.feed.restart()
+	folder, err := s.pool.Home.Open(s.id)
+	if errors.Is(err, home.ErrNotFound) {
+		s.reducer.OnChange, s.queue.waiting, s.loaded = s.onChange, nil, true
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	s.disk.existed = s.disk.existed || !s.loaded
+	s.loaded = false
+	if s.heldBy, err = s.holder(folder); err != nil {
+		return err
+	}
+	log, err := folder.OpenLog()
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	records, start, err := log.Tail(pageItems)
+	if err != nil {
+		return err
+	}
+	s.start, s.disk.log = start, log.Info
+	for _, record := range records {
+		s.apply(record.Event)
+		s.disk.offset = record.End
+	}
+	if s.heldBy == "" {
+		s.reducer.Interrupt()
+		if err := s.recover(folder, log.Log, crashed); err != nil {
+			return err
+		}
+	}
+	if err := s.readContext(folder); err != nil {
+		return err
+	}
+	s.readFacts(folder)
+	s.reducer.OnChange, s.loaded = s.onChange, true
+	return nil
+}
+
+func (s *Session) recover(folder *home.Session, log transcript.Log, crashed bool) error {
+	journal, err := readJournal(folder)
+	if err != nil {
+		return err
+	}
+	s.queue.waiting = nil
+	for _, prompt := range journal.queue {
+		logged, err := log.HasPrompt(prompt.ID)
+		if err != nil {
+			return err
+		}
+		// The Copilot CLI does not log a prompt's id, so there the text has to do.
+		if !logged && !s.reducer.Has(protocol.Item{Kind: protocol.KindUser, Text: prompt.Text, At: prompt.At}) {
+			delete(s.queue.done, prompt.ID)
+			s.queue.waiting = append(s.queue.waiting, prompt)
+		}
+	}
+	for _, item := range journal.streamed {
+		s.reducer.Restore(item)
+	}
+	if len(s.queue.waiting) > 0 && crashed {
+		s.queue.halted, s.queue.recovered = true, true
+		// The agent can write to the journal, so the mode is not taken from it.
+		journal.options.Mode = ""
+		s.chosen = overlay(journal.options, s.chosen)
+	}
+	return nil
+}
+
+func (s *Session) readFacts(folder *home.Session) {
+	// A workspace.yaml that cannot be parsed costs a title, and must not hide the conversation.
+	workspace, _ := folder.Workspace()
+	if workspace.Cwd != s.disk.workspace.Cwd {
+		s.options.Cwd = workspace.Cwd
+	}
+	s.disk.workspace, s.disk.title = workspace, workspace.Title(s.id, "")
+	if workspace.Name == "" && workspace.Summary == "" {
+		s.disk.title = ""
+	}
+	s.disk.hasContent = s.disk.log != nil || s.disk.context != ""
+}
+
+// removeDraft removes the folder that the runtime made for a session in which nothing was said.
+func (s *Session) removeDraft() {
+	sessions, err := s.pool.Home.OpenSessions()
+	if err != nil {
+		return
+	}
+	defer sessions.Close()
+	if _, err := sessions.Lstat(s.id + "/" + home.LogFile); errors.Is(err, fs.ErrNotExist) && !s.disk.existed {
+		_ = sessions.RemoveAll(s.id) // If it stays, it is not listed.
+	}
+}

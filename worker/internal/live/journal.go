@@ -1,0 +1,154 @@
+package live
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/hangar-project/hangar/internal/home"
+	"github.com/hangar-project/hangar/internal/protocol"
+)
+
+const (
+	journalFile    = "hangar-journal.jsonl"
+	journalVersion = 1
+	// journalLimit is how far the journal grows during a turn before it is rewritten.
+	journalLimit = 1 << 20
+)
+
+// journal keeps, in the session's folder, the two things that the runtime's log does not have yet:
+// acknowledged prompts, and text that is still being streamed. It is removed when there are neither.
+type journal struct {
+	home home.Home
+	id   string
+	file *os.File
+	// written counts the bytes appended since the last rewrite.
+	written int
+}
+
+// journalLine is one line of the journal: the version, the whole queue, or more of an item's text.
+type journalLine struct {
+	Version int              `json:"version,omitempty"`
+	Queue   *[]queued        `json:"queue,omitempty"`
+	Options protocol.Options `json:"options,omitzero"`
+
+	Item string            `json:"item,omitempty"`
+	Kind protocol.ItemKind `json:"kind,omitempty"`
+	At   int64             `json:"at,omitempty"`
+	Add  string            `json:"add,omitempty"`
+}
+
+// journalled is what a journal says.
+type journalled struct {
+	queue    []queued
+	options  protocol.Options
+	streamed []protocol.Item
+}
+
+// saveQueue returns once the queue would survive a power cut.
+func (j *journal) saveQueue(waiting []queued, options protocol.Options) error {
+	if err := j.append(journalLine{Queue: new(append([]queued{}, waiting...)), Options: options}); err != nil {
+		return err
+	}
+	return j.file.Sync()
+}
+
+// saveText returns once the text would survive the death of this process.
+func (j *journal) saveText(item protocol.Item) error { return j.append(textLine(item)) }
+
+func textLine(item protocol.Item) journalLine {
+	return journalLine{Item: item.ID, Kind: item.Kind, At: item.At, Add: item.Text}
+}
+
+func (j *journal) append(line journalLine) error {
+	lines := []journalLine{line}
+	if j.file == nil {
+		folder, err := j.home.Create(j.id)
+		if err != nil {
+			return err
+		}
+		defer folder.Close()
+		if j.file, err = folder.OpenFile(journalFile, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
+			return err
+		}
+		lines = []journalLine{{Version: journalVersion}, line}
+	}
+	n, err := j.file.Write(encodeJournal(lines))
+	j.written += n
+	return err
+}
+
+// encodeJournal starts each line with its newline, so that a torn write spoils no later line.
+func encodeJournal(lines []journalLine) []byte {
+	var text []byte
+	for _, line := range lines {
+		encoded, _ := json.Marshal(line) // Strings and numbers always encode.
+		text = append(append(text, '\n'), encoded...)
+	}
+	return text
+}
+
+// rewrite replaces the journal with just what the log still lacks.
+func (j *journal) rewrite(state journalled) error {
+	j.close()
+	j.written = 0
+	folder, err := j.home.Open(j.id)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	if len(state.queue)+len(state.streamed) == 0 {
+		if err := folder.Remove(journalFile); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	}
+	lines := []journalLine{{Version: journalVersion}, {Queue: &state.queue, Options: state.options}}
+	for _, item := range state.streamed {
+		lines = append(lines, textLine(item))
+	}
+	return folder.Replace(journalFile, encodeJournal(lines))
+}
+
+func (j *journal) close() {
+	if j.file != nil {
+		_ = j.file.Close() // What had to be durable was synced.
+		j.file = nil
+	}
+}
+
+func readJournal(folder *home.Session) (journalled, error) {
+	text, err := folder.ReadFile(journalFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return journalled{}, nil
+	}
+	if err != nil {
+		return journalled{}, err
+	}
+	var state journalled
+	texts := map[string]*strings.Builder{}
+	for encoded := range bytes.Lines(text) {
+		var line journalLine
+		switch {
+		case json.Unmarshal(encoded, &line) != nil: // A write was torn, and so never acknowledged.
+		case line.Version > journalVersion:
+			return journalled{}, fmt.Errorf("%s has version %d, which needs a newer Hangar", journalFile, line.Version)
+		case line.Queue != nil:
+			state.queue, state.options = *line.Queue, line.Options
+		case line.Kind == protocol.KindAssistant || line.Kind == protocol.KindReasoning:
+			texts[line.Item] = &strings.Builder{}
+			state.streamed = append(state.streamed, protocol.Item{ID: line.Item, Kind: line.Kind, At: line.At})
+		}
+		if streamed := texts[line.Item]; streamed != nil {
+			streamed.WriteString(line.Add)
+		}
+	}
+	for i, item := range state.streamed {
+		state.streamed[i].Text = texts[item.ID].String()
+	}
+	return state, nil
+}

@@ -1,0 +1,57 @@
+package live
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hangar-project/hangar/internal/home"
+	"github.com/hangar-project/hangar/internal/protocol"
+)
+
+func TestAJournalTornAtAnyByteKeepsAllThatWasWrittenBefore(t *testing.T) {
+	j := &journal{home: home.Home{Dir: t.TempDir()}, id: "s"}
+	first, second := []queued{{Prompt: protocol.Prompt{ID: "1", Text: "one\ntwo"}}}, []queued{{Prompt: protocol.Prompt{ID: "2", Text: "three"}}}
+	require.NoError(t, j.saveQueue(first, protocol.Options{}))
+	acknowledged := j.written
+	require.NoError(t, j.saveText(protocol.Item{ID: "m", Kind: protocol.KindAssistant, Text: "Hel"}))
+	require.NoError(t, j.saveText(protocol.Item{ID: "m", Text: "lo"}))
+	j.close()
+	folder, err := j.home.Open("s")
+	require.NoError(t, err)
+	defer folder.Close()
+	path := filepath.Join(folder.Name(), journalFile)
+	whole, err := os.ReadFile(path)
+	require.NoError(t, err)
+
+	for size := acknowledged; size <= len(whole); size++ {
+		require.NoError(t, os.WriteFile(path, whole[:size], 0o600))
+		state, err := readJournal(folder)
+		require.NoError(t, err)
+		require.Equal(t, first, state.queue)
+		for _, item := range state.streamed {
+			require.True(t, strings.HasPrefix("Hello", item.Text))
+		}
+		if size == len(whole) {
+			require.Equal(t, "Hello", state.streamed[0].Text)
+		}
+
+		require.NoError(t, j.saveQueue(second, protocol.Options{}))
+		j.close()
+		state, err = readJournal(folder)
+		require.NoError(t, err)
+		require.Equal(t, second, state.queue)
+	}
+}
+
+func TestAJournalFromANewerReleaseIsRefused(t *testing.T) {
+	folder, err := home.Home{Dir: t.TempDir()}.Create("s")
+	require.NoError(t, err)
+	defer folder.Close()
+	require.NoError(t, folder.Replace(journalFile, []byte(`{"version":2}`)))
+	_, err = readJournal(folder)
+	require.ErrorContains(t, err, "newer Hangar")
+}

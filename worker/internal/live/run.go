@@ -1,0 +1,120 @@
+package live
+
+import (
+	"time"
+
+	"github.com/hangar-project/hangar/internal/protocol"
+	"github.com/hangar-project/hangar/internal/transcript"
+	"github.com/hangar-project/hangar/worker/internal/agent"
+)
+
+// run is one stretch of the runtime holding a session. The session's lock guards it.
+type run struct {
+	// agent is nil while the session is being opened.
+	agent *agent.Session
+	// asked are the options that it was opened with, and created is set if it was not resumed.
+	asked   protocol.Options
+	created bool
+	// closing is set once its events no longer count.
+	closing bool
+	// prompted is set once a prompt has been sent, and mode is that of the last one.
+	prompted bool
+	mode     protocol.Mode
+	// sending is the id of the prompt that was sent and has not come back as an event.
+	sending string
+	// turn is set while the main agent works, and background while anything that it started does.
+	turn, background bool
+	// unsettled is set when the journal holds something that the log should now take over.
+	unsettled bool
+	stopAsked time.Time
+}
+
+// busy reports whether the next prompt has to wait.
+func (r *run) busy() bool { return r.sending != "" || r.turn }
+
+// active reports whether letting go of the session would cut work short.
+func (r *run) active() bool { return r.busy() || r.background }
+
+// outdated reports whether the user has chosen something that needs the session opened again.
+func (r *run) outdated(chosen protocol.Options) bool {
+	chosen.Mode = ""
+	if r.created && !r.prompted {
+		return overlay(r.asked, chosen) != r.asked
+	}
+	return chosen.Cwd != "" && chosen.Cwd != r.asked.Cwd
+}
+
+// onEvent takes a live event.
+func (s *Session) onEvent(from *run, e transcript.Event) {
+	s.mu.Lock()
+	// Nearly all events are deltas, which change items only.
+	if e.Type == "assistant.message_delta" || e.Type == "assistant.reasoning_delta" {
+		defer s.mu.Unlock()
+	} else {
+		defer s.unlock()
+	}
+	if s.run != from || from.closing {
+		return
+	}
+	s.apply(e)
+	if e.Type == "tool.execution_complete" {
+		s.decide(agent.Verdict{}, func(a *approval) bool { return a.Item == e.Str("toolCallId") })
+	}
+	if e.AgentID == "" {
+		s.track(from, e)
+	}
+}
+
+// track follows the main agent through a turn.
+func (s *Session) track(r *run, e transcript.Event) {
+	switch e.Type {
+	case "user.message", "assistant.turn_start":
+		r.turn, r.background = true, true
+		if r.sending == "" || e.Str("clientTurnId") != r.sending {
+			return
+		}
+		s.queue.finish(r.sending)
+		r.sending, r.unsettled = "", true
+	case "session.title_changed":
+		s.disk.title = e.Str("title")
+	case "session.error":
+		if r.sending != "" && !r.turn {
+			r.sending = ""
+			s.failLocked(&protocol.Error{Code: protocol.CodeUnavailable, Message: transcript.ExplainModelError(0, e.Str("message"))})
+		}
+	case "abort":
+		s.decide(agent.Verdict{}, func(*approval) bool { return true })
+	case "assistant.idle":
+		// Autopilot is idle for a moment before each of its own follow-ups.
+		if r.mode != protocol.ModeAutopilot || e.Data.Get("aborted").Bool() {
+			r.turn, r.unsettled = false, true
+		}
+	case "session.idle":
+		r.turn, r.background, r.unsettled = false, false, true
+	default:
+		return
+	}
+	s.nudge()
+}
+
+// apply takes an event, live or from the log.
+func (s *Session) apply(e transcript.Event) {
+	s.observeModel(e)
+	s.reducer.Apply(e)
+	if e.StartsStep() && s.reducer.Len() > 2*pageItems {
+		if _, start := s.reducer.Trim(pageItems); start.Event != "" {
+			s.start = start
+		}
+	}
+}
+
+// onChange passes a change on to viewers. Streamed text goes to the journal first, so that a crash cannot
+// take back words that someone has read.
+func (s *Session) onChange(change protocol.Change) {
+	if text, ok := s.reducer.Streamed(change); ok && s.run != nil {
+		if err := s.journal.saveText(text); err != nil {
+			s.pool.Log.Debug("streamed text was not journalled", "session", s.id, "error", err)
+		}
+	}
+	s.feed.add(change)
+}

@@ -1,0 +1,175 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"reflect"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hangar-project/hangar/internal/protocol"
+	"github.com/hangar-project/hangar/internal/transcript"
+)
+
+// Session is one loaded session.
+type Session struct {
+	id   string
+	pool *Pool
+	// wake tells the driver to look at the state again, and jobs has it do something between two looks.
+	wake chan struct{}
+	jobs chan func(context.Context)
+	// ownStatus is the status while the runtime holds the session, for readers that must not wait for mu.
+	ownStatus atomic.Pointer[protocol.Status]
+
+	// The pool's lock guards these.
+	users    int
+	released time.Time
+
+	mu sync.Mutex
+	// loaded is false until the files have been read.
+	loaded bool
+	disk   disk
+	// The reducer holds the newest items. start is the place in the log at which they begin.
+	reducer *transcript.Reducer
+	start   transcript.Place
+	feed    feed
+	// shown is the state that viewers were last told.
+	shown protocol.Session
+
+	// options are in force, and chosen are the user's changes that the runtime is yet to hear of.
+	options, chosen protocol.Options
+	heldBy          string
+	problem         *protocol.Error
+
+	queue   queue
+	journal journal
+	// run is nil unless the runtime holds the session.
+	run        *run
+	approvals  []*approval
+	lastActive time.Time
+}
+
+func newSession(pool *Pool, id string) *Session {
+	return &Session{
+		id: id, pool: pool, wake: make(chan struct{}, 1), jobs: make(chan func(context.Context)),
+		reducer: &transcript.Reducer{}, options: protocol.Options{Mode: protocol.ModeAsk},
+		journal: journal{home: pool.Home, id: id},
+	}
+}
+
+// open brings the session up to date with its files, and reports whether it is a draft.
+func (s *Session) open(draft *protocol.Options) (isDraft bool, err error) {
+	s.mu.Lock()
+	defer s.unlock()
+	if s.run == nil {
+		if err := s.follow(); err != nil {
+			return false, err
+		}
+	}
+	switch {
+	case !s.isDraft():
+		return false, nil
+	case draft == nil:
+		return false, protocol.Errorf(protocol.CodeNotFound, "There is no session %s here. It may have been deleted.", s.id)
+	}
+	if err := checkOptions(*draft); err != nil {
+		return false, err
+	}
+	s.chosen = overlay(s.chosen, *draft)
+	return true, nil
+}
+
+// isDraft reports whether nothing has been said in the session.
+func (s *Session) isDraft() bool {
+	return !s.disk.hasContent && len(s.queue.waiting) == 0 && s.reducer.Len() == 0
+}
+
+// unlock releases mu, after telling viewers what changed under it.
+func (s *Session) unlock() {
+	defer s.mu.Unlock()
+	state := s.state()
+	var own *protocol.Status
+	if s.run != nil {
+		own = &state.Status
+	}
+	if before := s.ownStatus.Swap(own); !reflect.DeepEqual(before, own) {
+		s.pool.OnStatus()
+	}
+	if !reflect.DeepEqual(state, s.shown) {
+		s.shown = state
+		s.feed.stateChanged()
+	}
+}
+
+func (s *Session) state() protocol.Session {
+	state := protocol.Session{
+		ID: s.id, Title: s.disk.title, Repository: s.disk.workspace.Repository, Branch: s.disk.workspace.Branch,
+		Options: s.wanted(), Status: s.status(), HeldBy: s.heldBy, Problem: s.problem,
+	}
+	for _, queued := range s.queue.waiting {
+		state.Queue = append(state.Queue, queued.Prompt)
+	}
+	for _, a := range s.approvals {
+		state.Approvals = append(state.Approvals, a.Approval)
+	}
+	if s.disk.context != "" {
+		state.Notice = "This session's earlier conversation is not here. It continues from its summary, plan and last checkpoints."
+	}
+	return state
+}
+
+func (s *Session) status() protocol.Status {
+	progress := s.reducer.Progress()
+	switch {
+	case len(s.approvals) > 0, s.heldBy != "" && progress == transcript.Asking:
+		return protocol.StatusWaiting
+	case s.heldBy != "" && progress == transcript.Finished:
+		return protocol.StatusLive
+	case s.heldBy != "", s.run != nil && s.run.busy(), s.queue.moving():
+		return protocol.StatusWorking
+	case s.interrupted():
+		return protocol.StatusInterrupted
+	default:
+		return protocol.StatusIdle
+	}
+}
+
+// interrupted reports whether the last process to hold the session left work undone.
+func (s *Session) interrupted() bool {
+	if s.run != nil && s.run.prompted {
+		return false
+	}
+	return s.reducer.Progress() != transcript.Finished || s.queue.recovered
+}
+
+// wanted returns the options with which the next prompt runs.
+func (s *Session) wanted() protocol.Options {
+	options := overlay(s.options, s.chosen)
+	options.Cwd = cmp.Or(options.Cwd, s.pool.Places.Start)
+	return options
+}
+
+func (s *Session) nudge() {
+	select {
+	case s.wake <- struct{}{}:
+	default: // The driver is about to look anyway.
+	}
+}
+
+// fail halts the queue and shows why.
+func (s *Session) fail(err error) {
+	s.mu.Lock()
+	defer s.unlock()
+	s.failLocked(err)
+}
+
+func (s *Session) failLocked(err error) {
+	s.queue.halted = true
+	var ok bool
+	if s.problem, ok = errors.AsType[*protocol.Error](err); !ok {
+		s.pool.Log.Error("a session failed", "session", s.id, "error", err)
+		s.problem = protocol.Errorf(protocol.CodeInternal, "The agent could not go on: %v", err)
+	}
+}
