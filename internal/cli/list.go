@@ -61,6 +61,9 @@ func addListing(app *App, root *cobra.Command) {
 		if err != nil {
 			return err
 		}
+		if !flags.Changed("list") && !f.json && app.interactive() {
+			return app.pick(ctx, lib, query)
+		}
 		return app.list(ctx, lib, query, f)
 	})
 }

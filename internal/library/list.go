@@ -36,6 +36,8 @@ type Query struct {
 	Exclude []*regexp.Regexp
 	// Project, if set, keeps only the sessions with that Summary.Project.
 	Project string
+	// Around, if it is the id of a selected session, centres the window on that session in place of Offset.
+	Around string
 	// IgnorePins leaves pinned sessions in their place. Otherwise they come first, except in a ranked search.
 	IgnorePins bool
 	// Statuses overrides the status of sessions that the caller runs itself.
@@ -47,6 +49,17 @@ func (q *Query) status(e *entry) protocol.Status {
 		return status
 	}
 	return e.status()
+}
+
+// start is the index of the first result in the window.
+func (q *Query) start(results []result) int {
+	offset := q.Offset
+	if q.Around != "" {
+		if at := slices.IndexFunc(results, func(r result) bool { return r.id == q.Around }); at >= 0 {
+			offset = at - q.Limit/2
+		}
+	}
+	return min(max(offset, 0), len(results))
 }
 
 // result is a session that a query selected.
@@ -81,7 +94,8 @@ func (l *Library) List(ctx context.Context, q Query) (listing protocol.Listing, 
 		if q.Grouped {
 			listing.Groups = group(results)
 		}
-		results = results[min(max(q.Offset, 0), len(results)):]
+		listing.Offset = q.start(results)
+		results = results[listing.Offset:]
 		if q.Limit > 0 {
 			results = results[:min(q.Limit, len(results))]
 		}

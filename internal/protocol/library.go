@@ -46,6 +46,8 @@ type Query struct {
 type Listing struct {
 	Sessions []Summary `json:"sessions"`
 	Total    int       `json:"total"`
+	// Offset is how many of them come before the window.
+	Offset int `json:"offset,omitempty"`
 	// Groups lists every group of a grouped query, also those outside the window.
 	Groups []Group `json:"groups,omitempty"`
 	// Indexing counts the sessions whose content cannot be searched yet.

@@ -1,0 +1,220 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/atotto/clipboard"
+
+	"github.com/hangar-project/hangar/internal/display"
+	"github.com/hangar-project/hangar/internal/protocol"
+)
+
+// namedInConfirmation is how many sessions the question before a delete names.
+const namedInConfirmation = 8
+
+// unless returns next, or if there is an error a finish that shows it.
+func (m *model) unless(err error, next finish) finish {
+	if err == nil {
+		return next
+	}
+	return func() tea.Cmd {
+		if errors.Is(err, context.Canceled) {
+			m.say("Stopped.")
+		} else {
+			m.fail(err)
+		}
+		// What was typed ahead counted on success.
+		m.held = nil
+		return nil
+	}
+}
+
+// targets are the chosen sessions, newest first, or else the selected one.
+func (m *model) targets() []protocol.Summary {
+	if session, ok := m.list.current(); ok && len(m.chosen) == 0 {
+		return []protocol.Summary{session}
+	}
+	return slices.SortedFunc(maps.Values(m.chosen), func(a, b protocol.Summary) int {
+		return cmp.Or(cmp.Compare(b.UpdatedAt, a.UpdatedAt), strings.Compare(a.ID, b.ID))
+	})
+}
+
+func (m *model) toggleChosen(session protocol.Summary) {
+	if _, ok := m.chosen[session.ID]; ok {
+		delete(m.chosen, session.ID)
+	} else {
+		m.chosen[session.ID] = session
+	}
+}
+
+func (m *model) chooseAll() tea.Cmd {
+	q := m.query()
+	return m.task.start(m.ctx, func(ctx context.Context) finish {
+		listing, err := m.Library.List(ctx, q)
+		return m.unless(err, func() tea.Cmd {
+			for _, session := range listing.Sessions {
+				m.chosen[session.ID] = session
+			}
+			return nil
+		})
+	})
+}
+
+// download brings a session onto this disk, if it is only on the server.
+func (m *model) download(ctx context.Context, session protocol.Summary) error {
+	if !session.Remote {
+		return nil
+	}
+	if m.Pull == nil {
+		return protocol.Errorf(protocol.CodeNotFound, "This session is only on the server. Get it with: hangar sync pull")
+	}
+	if err := m.Pull(ctx, session.ID); err != nil {
+		return err
+	}
+	return m.Library.Refresh(ctx, session.ID)
+}
+
+// change edits sessions one by one. A failure does not stop the others, and those that failed stay chosen.
+func (m *model) change(done string, sessions []protocol.Summary, edit func(context.Context, protocol.Summary) error) tea.Cmd {
+	m.say("Working… Esc stops.")
+	return m.task.start(m.ctx, func(ctx context.Context) finish {
+		var changed []string
+		var failure error
+		for _, session := range sessions {
+			err := ctx.Err()
+			if err == nil {
+				err = edit(ctx, session)
+			}
+			if failure = cmp.Or(failure, err); err == nil {
+				changed = append(changed, session.ID)
+			}
+		}
+		if failure != nil && len(sessions) > 1 {
+			failure = fmt.Errorf("%s %d of %d. %s", done, len(changed), len(sessions), failure.Error())
+		}
+		return func() tea.Cmd {
+			for _, id := range changed {
+				delete(m.chosen, id)
+			}
+			m.changed()
+			m.list.invalidate()
+			return m.unless(failure, func() tea.Cmd {
+				m.dialog = nil
+				m.say(done + " " + plural(len(changed), "session") + ".")
+				return nil
+			})()
+		}
+	})
+}
+
+// changeHere is change for edits that need the session's folder.
+func (m *model) changeHere(done string, sessions []protocol.Summary, edit func(ctx context.Context, id string) error) tea.Cmd {
+	return m.change(done, sessions, func(ctx context.Context, session protocol.Summary) error {
+		if err := m.download(ctx, session); err != nil {
+			return err
+		}
+		return edit(ctx, session.ID)
+	})
+}
+
+func (m *model) askName(session protocol.Summary) {
+	m.dialog = &prompt{
+		title: "Rename", text: "Copilot keeps a name that you give.", verb: "save",
+		field: newInput("> ", display.Line(session.Title)),
+		submit: func(name string) tea.Cmd {
+			return m.changeHere("Renamed", []protocol.Summary{session}, func(ctx context.Context, id string) error {
+				return m.Library.Rename(ctx, id, name)
+			})
+		},
+	}
+}
+
+func (m *model) askDelete(sessions []protocol.Summary) {
+	text := "This cannot be undone."
+	for _, session := range sessions[:min(len(sessions), namedInConfirmation)] {
+		text += "\n  " + m.cut(m.line(session.Title), m.screen.width-8)
+	}
+	if more := len(sessions) - namedInConfirmation; more > 0 {
+		text += fmt.Sprintf("\n  and %d more", more)
+	}
+	m.dialog = &confirm{
+		title: "Delete " + plural(len(sessions), "session") + "?", text: text, verb: "delete",
+		yes: func() tea.Cmd {
+			return m.change("Deleted", sessions, func(ctx context.Context, session protocol.Summary) error {
+				return m.Library.Delete(ctx, session.ID)
+			})
+		},
+	}
+}
+
+// togglePin pins the sessions, or unpins them if all are pinned.
+func (m *model) togglePin(sessions []protocol.Summary) tea.Cmd {
+	pin, done := slices.ContainsFunc(sessions, func(s protocol.Summary) bool { return !s.Pinned }), "Unpinned"
+	if pin {
+		done = "Pinned"
+	}
+	return m.changeHere(done, sessions, func(ctx context.Context, id string) error {
+		return m.Library.Mark(ctx, protocol.MarkArgs{Session: id, Pinned: &pin})
+	})
+}
+
+// askTags edits the tags that all the sessions share. Any others that a session has stay.
+func (m *model) askTags(sessions []protocol.Summary) {
+	shared := slices.Clone(sessions[0].Tags)
+	for _, session := range sessions {
+		shared = slices.DeleteFunc(shared, func(tag string) bool { return !slices.Contains(session.Tags, tag) })
+	}
+	m.dialog = &prompt{
+		title: "Tag " + plural(len(sessions), "session"), text: "Separate tags with spaces or commas.", verb: "save",
+		field: newInput("> ", display.Line(strings.Join(shared, " "))),
+		submit: func(typed string) tea.Cmd {
+			return m.changeHere("Tagged", sessions, func(ctx context.Context, id string) error {
+				// Read afresh, since a tag may have been added elsewhere while the session was chosen.
+				tags, err := m.tagsOf(id)
+				if err != nil {
+					return err
+				}
+				tags = slices.DeleteFunc(tags, func(tag string) bool { return slices.Contains(shared, tag) })
+				tags = append(tags, strings.Fields(strings.ReplaceAll(typed, ",", " "))...)
+				return m.Library.Mark(ctx, protocol.MarkArgs{Session: id, Tags: &tags})
+			})
+		},
+	}
+}
+
+func (m *model) tagsOf(id string) ([]string, error) {
+	session, err := m.Library.Home().Open(id)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	marks, err := session.Marks()
+	return marks.TagNames(), err
+}
+
+// copyIDs asks both the terminal and the system, since neither tells whether the other worked.
+func (m *model) copyIDs(sessions []protocol.Summary) tea.Cmd {
+	ids := make([]string, len(sessions))
+	for i, session := range sessions {
+		ids[i] = session.ID
+	}
+	text := strings.Join(ids, "\n")
+	if m.say("Copied " + text); len(ids) > 1 {
+		m.say("Copied " + plural(len(ids), "id") + ".")
+	}
+	if m.env.Getenv("SSH_CONNECTION") != "" || m.env.Getenv("SSH_TTY") != "" {
+		// The system's clipboard is that of the wrong machine.
+		return tea.SetClipboard(text)
+	}
+	return tea.Batch(tea.SetClipboard(text), func() tea.Msg {
+		_ = clipboard.WriteAll(text) // It fails where there is no clipboard program, and the terminal remains.
+		return nil
+	})
+}
