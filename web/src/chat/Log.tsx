@@ -74,7 +74,8 @@ function Waiting({ conversation }: { conversation: Conversation }): VNode {
   const session = conversation.id;
   const queued = conversation.session.value?.queue ?? [];
   const unsent = outbox.letters.value.flatMap(({ args }) => (args.session === session ? args.prompt : []));
-  const unsentLabel = connection.state.value === 'open' ? 'Sending…' : 'Waiting for the connection';
+  const unsentLabel =
+    connection.state.value === 'open' ? outbox.delay.value || 'Sending…' : 'Waiting for the connection';
   const remove = ({ id }: Prompt) => attempt(connection.request('unqueue', { session, id }));
   return (
     <>

@@ -97,6 +97,8 @@ export class Conversation {
         const items = [...(snapshot?.items ?? []), ...changes.map(({ put }) => put)];
         for (const item of items) if (item?.promptId) this.#outbox.arrived(item.promptId);
         for (const { id } of session?.queue ?? []) this.#outbox.arrived(id);
+        // The acknowledgement may have been lost, or have gone to another tab.
+        if (items.length > 0 || session?.queue) this.fresh.value = undefined;
       }
     });
   }

@@ -6,6 +6,7 @@ import { keys, load, save } from './storage';
 
 /** How long an acknowledged prompt stays on screen while the update that carries it is on its way. */
 const LINGER_MS = 2000;
+const RETRY_MS = 3000;
 
 export interface Letter {
   args: PromptArgs;
@@ -31,6 +32,8 @@ const keyOf = ({ args }: Letter): string => `outbox.${args.prompt.id}`;
  */
 export class Outbox {
   readonly letters = signal<Held[]>([]);
+  /** Why the worker cannot take prompts for the moment. */
+  readonly delay = signal('');
   #connection: Connection;
   #recipient: Recipient;
 
@@ -78,11 +81,18 @@ export class Outbox {
     } catch (error) {
       held.stage = undefined;
       if (!(error instanceof Refusal)) return;
+      if (error.code === 'unavailable') {
+        // An earlier try may have been taken, so handing the text back could make the user send it twice.
+        this.delay.value = error.message;
+        setTimeout(() => this.flush(), RETRY_MS);
+        return;
+      }
       // Of several tabs that were refused, only the first hands the text back.
       if (!held.stored || load(keyOf(held))) this.#recipient.refused(held.args, error);
       this.#remove(held);
       return;
     }
+    this.delay.value = '';
     held.stage = 'accepted';
     held.stored = false;
     save(keyOf(held), undefined);

@@ -1,0 +1,71 @@
+import { expect, test } from './support/test.js';
+
+test('what is typed and sent before the app has loaded is kept and sent', async ({ chat, machine, page }) => {
+  let letAppLoad;
+  const gate = new Promise((resolve) => {
+    letAppLoad = resolve;
+  });
+  await page.route('**/assets/*', (route) => gate.then(() => route.continue()));
+  await page.goto(machine.url, { waitUntil: 'commit' });
+  await chat.send('<<say Early.>>');
+  await page.keyboard.type('and more');
+  letAppLoad();
+  await chat.answered('Early.');
+  await expect(chat.prompts).toHaveText(['<<say Early.>>']);
+  await expect(chat.message).toHaveValue('and more');
+  await expect(chat.message).toBeFocused();
+});
+
+test('Shift-Enter and the Enter that confirms a composition do not send', async ({ chat, context, page }) => {
+  await chat.message.fill('<<say Sent.>>');
+  await chat.message.press('Shift+Enter');
+
+  const ime = await context.newCDPSession(page);
+  await ime.send('Input.imeSetComposition', { text: 'にほん', selectionStart: 3, selectionEnd: 3 });
+  await ime.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: 'Enter', windowsVirtualKeyCode: 13 });
+  await ime.send('Input.insertText', { text: '日本' });
+  // Safari's comes after the composition has ended.
+  await ime.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: 'Enter', windowsVirtualKeyCode: 229 });
+  await expect(chat.message).toHaveValue('<<say Sent.>>\n日本');
+
+  await chat.message.press('Enter');
+  await chat.answered('Sent.');
+  await expect(chat.prompts).toHaveText(['<<say Sent.>>\n日本']);
+});
+
+test('each chat has its own draft, which survives a reload', async ({ chat, page }) => {
+  await chat.ask('<<say Hello.>>', 'Hello.');
+  await chat.message.fill('for the old chat');
+  await chat.button('New chat').click();
+  await expect(chat.message).toHaveValue('');
+  await chat.message.fill('for the new chat');
+  await page.reload();
+  await expect(chat.message).toHaveValue('for the new chat');
+  await page.goBack();
+  await expect(chat.message).toHaveValue('for the old chat');
+});
+
+test('a message past the limit is kept, and one at the limit is sent', async ({ chat, page }) => {
+  const script = '<<say Fits.>>';
+  const full = script + '𝒳'.repeat(10_000 - script.length);
+  await chat.send(`${full}!`);
+  await expect(page.getByRole('alert')).toContainText('10,001 characters, and the limit is 10,000');
+  await expect(chat.message).toHaveValue(`${full}!`);
+  await chat.ask(full, 'Fits.');
+  await expect(page.getByRole('alert')).toBeHidden();
+});
+
+test.describe('on a phone, at a plain-http address', () => {
+  test.use({ host: 'hangar.test', viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true });
+
+  test('Enter starts a new line, Send sends, and nothing is wider than the screen', async ({ chat, page }) => {
+    expect(await page.evaluate(() => isSecureContext)).toBe(false);
+    await chat.send(`<<say ${'long'.repeat(60)}\n\n\`\`\`\n${'wide '.repeat(60)}\n\`\`\`>>`);
+    await expect(chat.message).toHaveValue(/>>\n$/);
+    await chat.button('Send').tap();
+    await chat.answered('wide');
+    await chat.button('Copy code').tap();
+    await expect(chat.button('Copied')).toBeVisible();
+    expect(await chat.scroller.evaluate((box) => box.scrollWidth)).toBe(390);
+  });
+});

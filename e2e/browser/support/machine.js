@@ -1,0 +1,113 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { freePort, Network } from './proxy.js';
+
+const root = join(import.meta.dirname, '../../..');
+const platform = `${process.platform}-${process.arch}`;
+const runtime = join(root, `node_modules/@github/copilot-sdk-${platform}/prebuilds/${platform}/copilot-runtime`);
+const cli = join(root, `node_modules/@github/copilot-${platform}/copilot`);
+/** `make test-browser` builds these. */
+const built = (name) => join(root, 'bin', name);
+
+/** A scratch computer with the stand-in for GitHub, and `hangar serve` behind a network that can break. */
+export class Machine {
+  network = new Network();
+  /** Everything that its programs have printed. */
+  output = '';
+  #children = [];
+
+  async setUp(host, variables) {
+    this.home = await realpath(await mkdtemp(join(tmpdir(), 'hangar-browser-')));
+    this.work = join(this.home, 'project');
+    this.copilotHome = join(this.home, '.copilot');
+    await Promise.all([mkdir(this.work), mkdir(this.copilotHome)]);
+    this.url = `http://${host}:${await this.network.listen()}`;
+    this.hubUrl = (await this.#start(built('fakehub'), [], {}, /^(http\S+)\n/)).match;
+    this.env = {
+      PATH: process.env.PATH,
+      LANG: 'C.UTF-8',
+      HOME: this.home,
+      COPILOT_HOME: this.copilotHome,
+      COPILOT_AUTO_UPDATE: 'false',
+      COPILOT_CLI_PATH: runtime,
+      HANGAR_DATA_DIR: join(this.home, 'hangar-data'),
+      BASE_URL: this.url,
+      GH_TOKEN: 'gho_alice',
+      GITHUB_SERVER_URL: this.hubUrl,
+      GITHUB_API_URL: this.hubUrl,
+      COPILOT_API_URL: this.hubUrl,
+      COPILOT_DEBUG_GITHUB_API_URL: this.hubUrl,
+      ...variables,
+    };
+  }
+
+  async serve() {
+    this.network.target = await freePort();
+    const env = { ...this.env, PORT: String(this.network.target) };
+    const { child, match } = await this.#start(built('hangar'), ['serve'], env, /^Open (\S+)\n/m);
+    this.server = child;
+    this.link = match;
+  }
+
+  async kill() {
+    await end(this.server, 'SIGKILL');
+  }
+
+  /** Calls one of the stand-in's controls. */
+  async hub(control, query) {
+    const response = await fetch(`${this.hubUrl}/_${control}?${new URLSearchParams(query)}`);
+    return response.json();
+  }
+
+  release(name) {
+    return this.hub('release', { name });
+  }
+
+  /** Has the real CLI run one turn, and returns the answer. */
+  copilot(...args) {
+    return this.#run(cli, ['--allow-all', '--silent', ...args]);
+  }
+
+  /** Writes sessions into the Copilot home. */
+  generate(kind, size) {
+    return this.#run(built('homes'), [kind, this.copilotHome, String(size)]);
+  }
+
+  async tearDown() {
+    this.network.close();
+    for (const child of this.#children.reverse()) await end(child, 'SIGTERM');
+    await rm(this.home, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  async #run(program, args) {
+    const running = promisify(execFile)(program, args, { cwd: this.work, env: this.env });
+    this.#children.push(running.child);
+    running.child.stdin.end();
+    return (await running).stdout.trim();
+  }
+
+  #start(program, args, env, ready) {
+    const child = spawn(program, args, { cwd: this.work, env, stdio: ['ignore', 'pipe', 'pipe'] });
+    this.#children.push(child);
+    child.stderr.on('data', (data) => {
+      this.output += data;
+    });
+    return new Promise((resolve, reject) => {
+      let printed = '';
+      child.stdout.on('data', (data) => {
+        printed += data;
+        const match = ready.exec(printed)?.[1];
+        if (match) resolve({ child, match });
+      });
+      child.on('error', reject).on('close', () => reject(new Error(`${program} ended early:\n${this.output}`)));
+    });
+  }
+}
+
+async function end(child, signal) {
+  if (child.kill(signal)) await once(child, 'exit');
+}
