@@ -19,6 +19,8 @@ type Boot struct {
 	Ticket   *Ticket   `json:"ticket,omitempty"`
 	// DeviceFlow is set when GitHub sign-in is on.
 	DeviceFlow bool `json:"deviceFlow,omitempty"`
+	// WebFlow is set when going to /auth/github signs in with one click. A failure comes back as /#error=MESSAGE.
+	WebFlow bool `json:"webFlow,omitempty"`
 	// CanAddDevice is set when other devices can reach the server, so that a QR code is of use.
 	CanAddDevice bool   `json:"canAddDevice,omitempty"`
 	Team         bool   `json:"team,omitempty"`
@@ -69,4 +71,19 @@ type DevicePoll struct {
 	// Boot is present once the user is signed in. Until then, poll again after Interval seconds.
 	Boot     *Boot `json:"boot,omitempty"`
 	Interval int   `json:"interval,omitempty"`
+}
+
+// Device is a signed-in browser. DELETE /api/devices/{id} signs it out.
+type Device struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// SignedInAt is in milliseconds since 1970.
+	SignedInAt int64 `json:"signedInAt"`
+	// Current marks the device that asked.
+	Current bool `json:"current,omitempty"`
+}
+
+// Devices is the reply to GET /api/devices, oldest first.
+type Devices struct {
+	Devices []Device `json:"devices"`
 }

@@ -7,6 +7,11 @@ const WorkerKeyHeader = "Hangar-Worker-Key"
 // 401 means that the ticket is bad, old or spent.
 type Redeem struct {
 	Ticket string `json:"ticket"`
+	// Worker is the worker's own address, if it knows it. A ticket for another worker is then refused.
+	Worker string `json:"worker,omitempty"`
+	// Solo says that the worker cannot keep users apart. It is bound for good to the first one,
+	// and any other gets 409.
+	Solo bool `json:"solo,omitempty"`
 }
 
 // Renew is the body of POST /api/worker/renew, which returns a fresh Access without a browser.
@@ -20,6 +25,8 @@ type Renew struct {
 // Access is what a worker may know and do for one user. It never reaches a browser.
 type Access struct {
 	User User `json:"user"`
+	// Account changes when the user has deleted their data. A team worker then drops its own copy.
+	Account string `json:"account"`
 	// Device is the device that the redeemed ticket was made for.
 	Device string `json:"device,omitempty"`
 	// SignedOut lists those of Renew.Devices that are no longer signed in.

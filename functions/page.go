@@ -1,0 +1,191 @@
+package functions
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"mime"
+	"net/http"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hangar-project/hangar/internal/protocol"
+)
+
+// page is the web app: index.html, cut where the Boot goes, and the files beside it.
+type page struct {
+	files      fs.FS
+	head, tail []byte
+	// policy is the content security policy, up to where the user's worker goes.
+	policy string
+	// A compressor is a megabyte, too much to allocate for each page.
+	compressors sync.Pool
+}
+
+func loadPage(files fs.FS) (*page, error) {
+	index, err := fs.ReadFile(files, "index.html")
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the page: %w", err)
+	}
+	head, tail, ok := bytes.Cut(index, []byte("<!--boot-->"))
+	if !ok {
+		return nil, errors.New("the page has no <!--boot--> placeholder: rebuild it with `npm run build`")
+	}
+	policy := "default-src 'none'; script-src 'self'" + inlineHashes(index, "script") + "; style-src 'self'" + inlineHashes(index, "style") +
+		"; img-src 'self' data: blob:; font-src 'self'; manifest-src 'self'; worker-src 'self'" +
+		"; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; connect-src 'self'"
+	p := &page{files: files, head: head, tail: tail, policy: policy}
+	p.compressors.New = func() any { return gzip.NewWriter(nil) }
+	return p, nil
+}
+
+func inlineHashes(html []byte, tag string) string {
+	var sources strings.Builder
+	for _, element := range regexp.MustCompile(`(?s)<`+tag+`\b[^>]*>(.*?)</`+tag+`>`).FindAllSubmatch(html, -1) {
+		// A browser hashes the text after it has normalised line ends.
+		if text := bytes.ReplaceAll(element[1], []byte("\r\n"), []byte("\n")); len(text) > 0 {
+			sum := sha256.Sum256(text)
+			sources.WriteString(" 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'")
+		}
+	}
+	return sources.String()
+}
+
+func (s *Server) servePage(w http.ResponseWriter, r *request) error {
+	boot, err := s.boot(r)
+	if err != nil {
+		return err
+	}
+	if r.caller != nil && len(s.cfg.PreviousSecrets) > 0 {
+		s.setSessionCookie(w, r.caller) // moves the browser to the current secret
+	}
+	// Marshal escapes '<', so no setting can close the element.
+	data, err := json.Marshal(boot)
+	if err != nil {
+		return err
+	}
+	// Safari does not count a socket as 'self'. Every worker is listed because a user's may change while the
+	// page is open, and because signing in does not load the page again.
+	policy := s.page.policy
+	if len(s.cfg.WorkerURLs) == 0 && s.secure() {
+		policy += " ws" + strings.TrimPrefix(s.cfg.BaseURL, "http")
+	} else if len(s.cfg.WorkerURLs) == 0 && !strings.ContainsAny(r.Host, "[;,'*") {
+		policy += " ws://" + r.Host
+	}
+	for _, worker := range s.cfg.WorkerURLs {
+		policy += " " + worker + " ws" + strings.TrimPrefix(worker, "http")
+	}
+	h := w.Header()
+	h.Set("Content-Security-Policy", policy)
+	h.Set("Content-Type", "text/html; charset=utf-8")
+	h.Set("Vary", "Accept-Encoding")
+	body := fmt.Appendf(nil, `%s<script type="application/json" id="boot">%s</script>%s`, s.page.head, data, s.page.tail)
+	if accepts(r, "gzip") {
+		h.Set("Content-Encoding", "gzip")
+		body = s.page.compress(body)
+	}
+	h.Set("Content-Length", strconv.Itoa(len(body)))
+	_, err = w.Write(body)
+	return err
+}
+
+func (p *page) compress(plain []byte) []byte {
+	var packed bytes.Buffer
+	z := p.compressors.Get().(*gzip.Writer)
+	defer p.compressors.Put(z)
+	z.Reset(&packed)
+	_, _ = z.Write(plain) // a buffer does not fail
+	_ = z.Close()
+	return packed.Bytes()
+}
+
+func (s *Server) getBoot(w http.ResponseWriter, r *request) error {
+	boot, err := s.boot(r)
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, boot)
+}
+
+func (s *Server) boot(r *request) (*protocol.Boot, error) {
+	boot := &protocol.Boot{
+		DeviceFlow: s.cfg.GitHub.ClientID != "", WebFlow: s.cfg.GitHub.ClientSecret != "",
+		CanAddDevice: s.canAddDevice(), Team: s.cfg.Team, Version: s.version,
+	}
+	if r.caller == nil {
+		return boot, nil
+	}
+	if s.onOpen != nil {
+		s.onOpen(r.caller.User)
+	}
+	account, err := s.auth.Account(r.Context(), r.caller)
+	boot.User, boot.Settings = &r.caller.User, &account.Settings
+	// Without a ticket the page still opens. It then asks for one, and shows why there is none.
+	boot.Ticket, _ = s.auth.Ticket(r.Context(), r.caller)
+	return boot, err
+}
+
+func (p *page) serveFile(w http.ResponseWriter, r *request) error {
+	name := strings.TrimPrefix(r.URL.Path, "/")
+	if info, err := fs.Stat(p.files, name); err != nil || info.IsDir() || name == "index.html" {
+		return notFound(w, r)
+	}
+	h, stored := w.Header(), name
+	for _, packed := range [][2]string{{"br", ".br"}, {"gzip", ".gz"}} {
+		if _, err := fs.Stat(p.files, name+packed[1]); err == nil && accepts(r, packed[0]) {
+			stored += packed[1]
+			h.Set("Content-Encoding", packed[0])
+			break
+		}
+	}
+	body, err := fs.ReadFile(p.files, stored)
+	if err != nil {
+		return err
+	}
+	h.Set("Content-Type", contentType(name))
+	h.Set("Vary", "Accept-Encoding")
+	h.Set("Content-Security-Policy", p.policy) // a service worker runs under its own file's policy
+	if strings.HasPrefix(name, "assets/") {
+		h.Set("Cache-Control", "public, max-age=31536000, immutable")
+	} else {
+		h.Set("Cache-Control", "no-cache")
+		h.Set("ETag", fmt.Sprintf(`"%x"`, sha256.Sum256(body)))
+	}
+	http.ServeContent(w, r.Request, "", time.Time{}, bytes.NewReader(body))
+	return nil
+}
+
+// contentType does not leave the page's own files to the system's table, which is slow to load and on
+// Windows often wrong.
+func contentType(name string) string {
+	switch ext := path.Ext(name); ext {
+	case ".js":
+		return "text/javascript; charset=utf-8"
+	case ".css":
+		return "text/css; charset=utf-8"
+	case ".webmanifest":
+		return "application/manifest+json"
+	default:
+		return cmp.Or(mime.TypeByExtension(ext), "text/plain; charset=utf-8")
+	}
+}
+
+func accepts(r *request, encoding string) bool {
+	for entry := range strings.SplitSeq(r.Header.Get("Accept-Encoding"), ",") {
+		if name, params, _ := mime.ParseMediaType(entry); name == encoding {
+			quality, _ := strconv.ParseFloat(cmp.Or(params["q"], "1"), 64)
+			return quality > 0
+		}
+	}
+	return false
+}

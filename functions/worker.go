@@ -1,0 +1,36 @@
+package functions
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/hangar-project/hangar/internal/protocol"
+)
+
+func (s *Server) createTicket(w http.ResponseWriter, r *request) error {
+	ticket, err := s.auth.Ticket(r.Context(), r.caller)
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, ticket)
+}
+
+func (s *Server) redeemTicket(w http.ResponseWriter, r *request) error {
+	return giveAccess(w, r, s.auth.Redeem)
+}
+
+func (s *Server) renewGrant(w http.ResponseWriter, r *request) error {
+	return giveAccess(w, r, s.auth.Renew)
+}
+
+func giveAccess[T any](w http.ResponseWriter, r *request, decide func(context.Context, T) (*protocol.Access, error)) error {
+	var proof T
+	if err := r.json(maxSmallBody, &proof); err != nil {
+		return err
+	}
+	access, err := decide(r.Context(), proof)
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, access)
+}

@@ -1,0 +1,69 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hangar-project/hangar/internal/bucket"
+)
+
+// Export calls write with each of the user's blobs, named relative to the user. It leaves out the account and
+// the spent tickets, which hold credentials.
+func (u *User) Export(ctx context.Context, write func(name string, body []byte) error) error {
+	for entry, err := range u.bucket.List(ctx, u.prefix) {
+		if err != nil {
+			return err
+		}
+		name := strings.TrimPrefix(entry.Key, u.prefix)
+		if name == accountName || name == ticketsName {
+			continue
+		}
+		body, _, err := u.bucket.Get(ctx, entry.Key)
+		if err == nil {
+			err = write(name, body)
+		}
+		if err != nil && !errors.Is(err, bucket.ErrNotFound) {
+			return err
+		}
+	}
+	return nil
+}
+
+// Erase deletes all of the user's data. The account goes last, so that after a failure its user is still
+// signed in and can try again. Passes repeat until one finds nothing, to catch writes that were under way.
+func (u *User) Erase(ctx context.Context) error {
+	for range maxUpdateAttempts {
+		var account *bucket.Entry
+		found := 0
+		group, groupCtx := errgroup.WithContext(ctx)
+		group.SetLimit(32)
+		remove := func(entry bucket.Entry) error {
+			if err := u.bucket.Delete(groupCtx, entry.Key, entry.Version); !errors.Is(err, bucket.ErrConflict) {
+				return err
+			}
+			return nil
+		}
+		for entry, err := range u.bucket.List(groupCtx, u.prefix) {
+			switch {
+			case err != nil:
+				return errors.Join(group.Wait(), err)
+			case entry.Key == u.prefix+accountName:
+				account = &entry
+			default:
+				found++
+				group.Go(func() error { return remove(entry) })
+			}
+		}
+		if found == 0 && account != nil {
+			found++
+			group.Go(func() error { return remove(*account) })
+		}
+		if err := group.Wait(); err != nil || found == 0 {
+			return err
+		}
+	}
+	return ErrBusy
+}
