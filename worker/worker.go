@@ -5,6 +5,7 @@ package worker
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -59,6 +60,7 @@ func New(options Options) *Worker {
 	w.program = newProgram(w)
 	w.mux.HandleFunc("GET "+protocol.SocketPath, w.serveSocket)
 	w.mux.HandleFunc("GET "+downloadPath+"{token}", w.serveDownload)
+	w.mux.HandleFunc("GET /health", func(rw http.ResponseWriter, _ *http.Request) { fmt.Fprintln(rw, "ok") })
 	return w
 }
 

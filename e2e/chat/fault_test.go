@@ -1,0 +1,176 @@
+package chat
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/shirou/gopsutil/v4/process"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hangar-project/hangar/e2e/fakehub"
+	"github.com/hangar-project/hangar/internal/protocol"
+)
+
+func TestAViewerThatKeepsLosingItsSocketMissesAndRepeatsNothing(t *testing.T) {
+	w := serve(t)
+	tab := w.newChat()
+	prompt := tab.Send("<<stream 600 2>>")
+	for range 10 {
+		cursor := tab.Cursor
+		tab.Until("anything", func() bool { return tab.Cursor != cursor || tab.Session.Status == protocol.StatusIdle })
+		tab.Conn.Close()
+		tab = w.tab().Resume(tab)
+	}
+	tab.Finish(prompt)
+	assert.Equal(t, []string{"user done <<stream 600 2>>", "assistant done " + fakehub.Streamed(600)}, tab.Lines())
+}
+
+func TestAnAgentWorksOnWithNoTabOpen(t *testing.T) {
+	w := serve(t, "SESSION_POOL_TTL_MS=1")
+	tab := w.newChat()
+	prompt := tab.Send("<<sleep 1500>><<wait alone>><<say finished>>")
+	tab.Conn.Close()
+	require.NoError(t, w.hub.Await(t.Context(), "alone"))
+	w.hub.Release("alone")
+
+	// Once it is idle, the session is let go.
+	require.Eventually(t, func() bool {
+		locks, _ := filepath.Glob(filepath.Join(w.SessionDir(tab.Session.ID), "inuse.*.lock"))
+		return len(locks) == 0
+	}, time.Minute, 10*time.Millisecond)
+	tab = w.tab().Open(tab.Session.ID)
+	tab.Finish(prompt)
+	assert.Equal(t, "assistant done finished", tab.Lines()[1])
+}
+
+func TestAPromptRunsOnceHoweverOftenItIsSent(t *testing.T) {
+	w := serve(t)
+	tab := w.newChat()
+	prompt := tab.Send("<<wait once>><<say once>>")
+	again := protocol.PromptArgs{Session: tab.Session.ID, Prompt: prompt, New: &protocol.Options{}}
+	tab.Call(protocol.OpPrompt, again, nil)
+	require.NoError(t, w.hub.Await(t.Context(), "once"))
+	tab.Call(protocol.OpPrompt, again, nil)
+	w.hub.Release("once")
+	tab.Finish(prompt)
+
+	w.server.Stop()
+	w.server.Restart()
+	tab = w.tab().Open(tab.Session.ID)
+	tab.Call(protocol.OpPrompt, again, nil)
+	tab.Ask("<<say next>>")
+	assert.Len(t, tab.Items, 4)
+	assert.Len(t, w.hub.Requests("say once"), 1)
+}
+
+func TestKillLeavesAnInterruptedTurnAndNoProcess(t *testing.T) {
+	for _, victim := range []string{"server", "runtime"} {
+		t.Run(victim, func(t *testing.T) {
+			w := serve(t)
+			tab := w.newChat()
+			tab.Send(bash("setsid sleep 600 & echo $! > pids; env -i sleep 600 & echo $! $$ >> pids; echo started; wait"))
+			tab.Answer(protocol.Allow)
+			tab.Sees("started")
+			talker := w.newChat()
+			talker.Send("<<say Half an answer>><<wait never>>")
+			queued := talker.Send("<<say queued>>")
+			talker.Sees("Half an answer")
+			pids, err := os.ReadFile(filepath.Join(w.Work, "pids"))
+			require.NoError(t, err)
+			runtime := runtimeOf(t, w, tab.Session.ID)
+
+			if victim == "server" {
+				w.server.Restart()
+				tab, talker = w.tab().Resume(tab), w.tab().Resume(talker)
+			} else {
+				require.NoError(t, runtime.Kill())
+			}
+			for _, pid := range append(strings.Fields(string(pids)), strconv.Itoa(int(runtime.Pid))) {
+				require.Eventually(t, func() bool { return !running(pid) }, time.Minute, 10*time.Millisecond, "process %s is left", pid)
+			}
+			assert.Equal(t, protocol.ItemInterrupted, tab.Status(protocol.StatusInterrupted).Items[1].Status)
+			assert.Equal(t, "assistant interrupted Half an answer", talker.Status(protocol.StatusInterrupted).Lines()[1])
+
+			talker.Do(protocol.OpContinue)
+			talker.Do(protocol.OpContinue)
+			talker.Finish(queued)
+			require.Len(t, talker.Items, 6)
+			assert.Equal(t, "user done Continue where you left off.", talker.Lines()[2])
+			w.server.Stop()
+			w.server.Restart()
+			assert.Equal(t, talker.Lines(), w.tab().Open(talker.Session.ID).Lines())
+		})
+	}
+}
+
+func runtimeOf(t *testing.T, w world, session string) *process.Process {
+	t.Helper()
+	locks, err := filepath.Glob(filepath.Join(w.SessionDir(session), "inuse.*.lock"))
+	require.NoError(t, err)
+	require.Len(t, locks, 1)
+	pid, err := strconv.Atoi(strings.Split(filepath.Base(locks[0]), ".")[1])
+	require.NoError(t, err)
+	return &process.Process{Pid: int32(pid)}
+}
+
+func running(pid string) bool {
+	number, _ := strconv.Atoi(pid)
+	status, err := (&process.Process{Pid: int32(number)}).Status()
+	return err == nil && !slices.Contains(status, process.Zombie)
+}
+
+func TestAFailedResumeSaysSoAndStartsNothingNew(t *testing.T) {
+	w := serve(t)
+	log := filepath.Join(w.SessionDir("broken"), "events.jsonl")
+	const event = `{"type":"user.message","data":{"content":"no start"},"id":"1","timestamp":"2026-06-01T00:00:00.000Z"}` + "\n"
+	require.NoError(t, os.MkdirAll(filepath.Dir(log), 0o700))
+	require.NoError(t, os.WriteFile(log, []byte(event), 0o600))
+
+	tab := w.tab().Open("broken")
+	prompt := tab.Send("<<say hello>>")
+	tab.Until("the problem", func() bool { return tab.Session.Problem != nil })
+	assert.Contains(t, tab.Session.Problem.Message, "could not be resumed")
+	assert.Equal(t, []protocol.Prompt{prompt}, tab.Session.Queue)
+	assert.Empty(t, w.hub.Requests("say hello"))
+
+	requireCode(t, protocol.CodeNotFound, tab.Try(protocol.OpPrompt, protocol.PromptArgs{Session: "absent", Prompt: prompt}, nil))
+	requireCode(t, protocol.CodeNotFound, tab.Try(protocol.OpWatch, protocol.WatchArgs{Session: "../broken"}, nil))
+}
+
+func TestModelErrorsAreInPlainWords(t *testing.T) {
+	w := serve(t)
+	tab := w.newChat()
+	for status, words := range map[string]string{"401": "refused your sign-in", "403": "subscription", "429": "too many requests", "500": "service failed"} {
+		assert.Contains(t, tab.Ask("<<fail "+status+">>"), words)
+		assert.Equal(t, protocol.KindError, tab.Last().Kind)
+	}
+}
+
+func TestLimitsAreRefusedByName(t *testing.T) {
+	w := serve(t, "MAX_SESSIONS_PER_USER=2")
+	tab := w.newChat()
+	send := func(text string) error {
+		return tab.Try(protocol.OpPrompt, protocol.PromptArgs{Session: tab.Session.ID, Prompt: protocol.Prompt{ID: "p", Text: text}, New: &protocol.Options{}}, nil)
+	}
+	assert.ErrorContains(t, send(strings.Repeat("é", 10_001)), "10,000")
+	require.NoError(t, send(strings.Repeat("é", 10_000)))
+	var err error
+	for i := 0; err == nil; i++ {
+		require.Less(t, i, 2*protocol.PromptsPerMinute)
+		err = send("again")
+	}
+	assert.ErrorContains(t, err, "30 messages a minute")
+
+	w.tab().Call(protocol.OpPing, nil, nil)
+	w.tab().Call(protocol.OpPing, nil, nil)
+	for err = nil; err == nil; {
+		_, err = tab.Conn.Next(t.Context())
+	}
+	assert.ErrorContains(t, err, "More than 2 tabs and devices")
+}
