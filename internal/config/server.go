@@ -55,7 +55,9 @@ type Server struct {
 	// Provider is nil unless COPILOT_PROVIDER_BASE_URL is set.
 	Provider *Provider
 
-	AzureAccount          string
+	AzureAccount string
+	// AzureClientID names a user-assigned managed identity.
+	AzureClientID         string
 	AzureConnectionString string
 
 	env env
@@ -113,6 +115,7 @@ func LoadServer(environ []string, envFile string) (*Server, error) {
 		Provider:   p.provider(),
 
 		AzureAccount:          e.first("AZURE_STORAGE_ACCOUNT"),
+		AzureClientID:         e.first("AZURE_CLIENT_ID"),
 		AzureConnectionString: e.first("AZURE_STORAGE_CONNECTION_STRING"),
 
 		env: e,
