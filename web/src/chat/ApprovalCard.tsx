@@ -35,7 +35,9 @@ export function ApprovalCard({ approval, waiting }: { approval: Approval; waitin
     <section class="approval" aria-label="Approval" ref={card} onPointerDown={hold} onFocusIn={hold}>
       <header>
         <Icon name="shield" />
-        <h2 aria-live="assertive">{reveal(title)}</h2>
+        <h2>
+          <span role="alert">{reveal(title)}</span>
+        </h2>
         {waiting > 1 && <span class="badge">1 of {waiting}</span>}
       </header>
       {warning && <p class="error">{warning}</p>}

@@ -38,7 +38,7 @@ interface NoticeProps {
 
 function Notice({ text, tone, busy, children }: NoticeProps): VNode {
   return (
-    <div class={`notice ${tone ?? ''} ${busy ? 'late' : ''}`} role={tone === 'bad' ? 'alert' : 'status'}>
+    <div class={`banner ${tone ?? ''} ${busy ? 'late' : ''}`} role={tone === 'bad' ? 'alert' : 'status'}>
       {busy && <span class="spinner" />}
       <p class="plain">{text}</p>
       {children}
