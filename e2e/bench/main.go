@@ -23,6 +23,7 @@ var groups = map[string]func(*bench){
 	"browser-huge":   browserHugeSession,
 	"server-memory":  serverMemory,
 	"server-idle":    serverIdle,
+	"terminal":       terminal,
 }
 
 func main() {

@@ -73,7 +73,7 @@ func noCommand(root *cobra.Command, args []string) error {
 		return nil
 	}
 	root.SuggestionsMinimumDistance = 2
-	if similar := root.SuggestionsFor(args[0]); similar != nil {
+	if similar := root.SuggestionsFor(args[0]); len(similar) > 0 {
 		return fmt.Errorf("unknown command %q. Did you mean %q?", args[0], similar[0])
 	}
 	return fmt.Errorf("unknown command %q", args[0])

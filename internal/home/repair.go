@@ -127,9 +127,10 @@ func (l *Log) explain(faults []Fault) error {
 		f := &faults[i]
 		sample := l.sample(f.start, f.end)
 		blankBefore := int64(len(sample) - len(strings.TrimLeft(sample, "\r\n")))
+		blankAfter := int64(len(sample) - len(strings.TrimRight(sample, "\r\n")))
 		var first, last error
 		f.Line, first = lineOf(min(f.start+blankBefore, f.end-1))
-		f.LastLine, last = lineOf(f.end - 1)
+		f.LastLine, last = lineOf(max(at, f.end-1-blankAfter))
 		if err := errors.Join(first, last); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package home
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -135,9 +136,14 @@ func (s *Session) unparsable(err error) error {
 
 // parseMapping returns a document that holds one mapping.
 func parseMapping(text []byte) (*yaml.Node, error) {
-	var document yaml.Node
-	if err := yaml.Unmarshal(text, &document); err != nil {
+	var document, more yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	if err := decoder.Decode(&document); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
+	}
+	// Writing the file back would lose a second document.
+	if err := decoder.Decode(&more); !errors.Is(err, io.EOF) && (err != nil || more.Content[0].Tag != "!!null") {
+		return nil, errors.New("it holds more than one document")
 	}
 	if len(document.Content) == 0 {
 		return &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{{Kind: yaml.MappingNode}}}, nil

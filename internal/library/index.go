@@ -23,7 +23,6 @@ const indexVersion = 1
 
 // The table words has no content and no positions: docs keeps the text, and words.go makes the tokens.
 const schema = `
-PRAGMA page_size = 16384;
 PRAGMA journal_mode = WAL;
 BEGIN;
 CREATE TABLE state(seq INTEGER NOT NULL, entries INTEGER NOT NULL, store INTEGER NOT NULL);

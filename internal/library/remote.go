@@ -40,13 +40,12 @@ func (p *pass) describeRemote(s protocol.Summary) *update {
 		hasPlan: s.HasPlan, pinned: s.Pinned, remote: true,
 	}
 	switch {
-	case old == nil || old.draft:
-	case old.remote:
+	case old != nil && old.remote:
 		if e.seq, e.docs, e.fetched = old.seq, old.docs, old.fetched; slices.Equal(e.bytes(), old.bytes()) {
 			return nil
 		}
-	default:
-		// The entry of a folder that has just gone gives way.
+	case old == nil || !old.draft:
+		// The disk decides, since the folder may have come or gone since the last sweep.
 		if folder, _ := p.scanner.Stamp(s.ID); folder != 0 {
 			return nil
 		}

@@ -48,7 +48,7 @@ func parseSearch(typed string) (*search, error) {
 		return nil, protocol.Errorf(protocol.CodeLimit, "A search can have at most %d characters.", MaxSearchChars)
 	}
 	s := &search{}
-	for field := range strings.FieldsSeq(typed) {
+	for field := range strings.FieldsFuncSeq(typed, func(r rune) bool { return classify(r) == space }) {
 		kind, value, colon := strings.Cut(fold(field), ":")
 		if colon && slices.Contains([]string{"repo", "branch", "tag", "is"}, kind) {
 			// A filter that is still being typed does not filter yet.
