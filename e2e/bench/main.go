@@ -21,6 +21,8 @@ var groups = map[string]func(*bench){
 	"browser-panel":  browserPanel,
 	"browser-long":   browserLongSession,
 	"browser-huge":   browserHugeSession,
+	"picker":         picker,
+	"picker-huge":    pickerHugeSession,
 	"server-memory":  serverMemory,
 	"server-idle":    serverIdle,
 	"terminal":       terminal,

@@ -92,7 +92,8 @@ func (m *model) loadList() tea.Cmd {
 	}
 	q := m.query()
 	if q.Limit = max(listWindow, 4*rows); m.searching() {
-		q.Limit = max(searchWindow, 4*rows)
+		// Results take two lines each.
+		q.Limit = max(searchWindow, 2*m.layout().list.height)
 	}
 	if l.fromTop {
 		q.Limit /= 2

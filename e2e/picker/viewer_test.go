@@ -1,0 +1,76 @@
+package picker_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hangar-project/hangar/e2e/console"
+	"github.com/hangar-project/hangar/e2e/homes"
+)
+
+func (d *desk) long(turns int) *homes.Session {
+	s, err := homes.Long(d.CopilotHome, turns, 1)
+	require.NoError(d.t, err)
+	return s
+}
+
+func TestTheViewerReachesEveryTurnInBothDirections(t *testing.T) {
+	d := newDesk(t)
+	d.long(90)
+	p := d.open()
+	p.Type("v")
+	p.Await(homes.LastAnswer, " end ")
+	p.Type("g")
+	p.Await("❯ turn1 ", " start ")
+	for n := 1; n < 85; n++ {
+		p.Type("]")
+		p.matches(fmt.Sprintf(`╮\n│ ❯ turn%d `, n))
+	}
+	for n := 83; n > 0; n-- {
+		p.Type("[")
+		p.matches(fmt.Sprintf(`╮\n│ ❯ turn%d `, n))
+	}
+	p.Until("the end, by paging", func(screen string) bool {
+		p.Type(" ")
+		return strings.Contains(screen, homes.LastAnswer)
+	})
+	p.Type("q")
+	p.selects("A long session")
+}
+
+func TestTheViewerOpensAtTheMatchAndSearchesWithin(t *testing.T) {
+	d := newDesk(t)
+	d.long(400)
+	p := d.open()
+	p.Type("/turn200", console.Enter)
+	p.matches(`▌  turn200 `)
+	p.Type("v")
+	p.Await("❯ turn200 ")
+	p.Type("/TURN377", console.Enter)
+	p.Await("❯ turn377 ")
+	p.Type("/turn33", console.Enter)
+	p.Await("❯ turn33 ", "other end")
+	p.Type("n")
+	p.Await("❯ turn330 ")
+	p.Type("N")
+	p.Await("❯ turn33 ")
+	p.Type("/no such words", console.Enter)
+	p.Await("No match")
+}
+
+func TestTheViewerFollowsASessionAndShowsToolOutput(t *testing.T) {
+	d := newDesk(t)
+	s := d.add("Growing")
+	p := d.open()
+	p.Type("v")
+	p.Await("q back", "answer1")
+	d.save(s.Turn("test it", strings.Repeat("filler\n\n", 50)+"All pass.", homes.Shell("go vet", "nothing to report")))
+	p.Await("All pass.")
+	p.Type("g")
+	require.NotContains(t, p.Await("go vet"), "nothing to report")
+	p.Type("o")
+	p.Await("nothing to report")
+}
