@@ -14,6 +14,7 @@ import (
 	"github.com/hangar-project/hangar/internal/auth"
 	"github.com/hangar-project/hangar/internal/bucket"
 	"github.com/hangar-project/hangar/internal/config"
+	"github.com/hangar-project/hangar/internal/frame"
 	"github.com/hangar-project/hangar/internal/github"
 	"github.com/hangar-project/hangar/internal/origin"
 	"github.com/hangar-project/hangar/internal/protocol"
@@ -42,6 +43,7 @@ type Server struct {
 	github  *github.Client
 	origin  origin.Policy
 	page    *page
+	frames  *frame.Codec
 	version string
 	log     *slog.Logger
 	onOpen  func(protocol.User)
@@ -65,7 +67,7 @@ func New(opts Options) (*Server, error) {
 	s := &Server{
 		cfg: cfg, store: store.New(opts.Bucket), github: github.New(cfg.GitHub), origin: origin.New(cfg.BaseURL),
 		version: opts.Version, log: cmp.Or(opts.Log, slog.New(slog.DiscardHandler)), onOpen: opts.OnOpen, now: opts.Now,
-		mux: http.NewServeMux(), limits: newLimits(),
+		mux: http.NewServeMux(), limits: newLimits(), frames: frame.NewCodec(frame.MaxWire),
 	}
 	if s.now == nil {
 		s.now = time.Now

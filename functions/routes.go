@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"github.com/hangar-project/hangar/internal/auth"
+	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/internal/store"
 )
 
@@ -71,6 +72,18 @@ func (s *Server) routes() []route {
 		{"DELETE /api/devices/{id}", person, s.revokeDevice},
 		{"GET /api/account/export", person, s.exportAccount},
 		{"DELETE /api/account", browser, s.deleteAccount},
+
+		{"POST " + protocol.SyncAccountPath, personOrWorker, framed(s, s.syncAccount)},
+		{"POST " + protocol.SyncChangesPath, personOrWorker, relay(s, (*store.Sessions).Changes)},
+		{"POST " + protocol.SyncManifestsPath, personOrWorker, relay(s, (*store.Sessions).Manifests)},
+		{"POST " + protocol.SyncReadPath, personOrWorker, framed(s, s.syncRead)},
+		{"POST " + protocol.SyncStagedPath, personOrWorker, relay(s, (*store.Sessions).Staged)},
+		{"POST " + protocol.SyncPackPath, personOrWorker, framed(s, s.syncPack)},
+		{"POST " + protocol.SyncCommitPath, personOrWorker, framed(s, s.syncCommit)},
+		{"POST " + protocol.SyncLeasePath, personOrWorker, relay(s, (*store.Sessions).Lease)},
+		{"POST " + protocol.SyncDeletePath, personOrWorker, relay(s, (*store.Sessions).Delete)},
+		{"GET /api/sessions/sync", person, s.listOlder},
+		{"POST /api/sessions/sync", person, s.importOlder},
 
 		{"POST /api/worker/redeem", worker, s.redeemTicket},
 		{"POST /api/worker/renew", worker, s.renewGrant},

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -81,14 +80,9 @@ func noCommand(root *cobra.Command, args []string) error {
 
 func (f listFlags) query() (library.Query, error) {
 	query := library.Query{Query: protocol.Query{Search: f.search}}
-	for _, pattern := range f.exclude {
-		re, err := regexp.Compile(pattern)
-		if err != nil {
-			return query, Usagef("--exclude %q: %w", pattern, err)
-		}
-		query.Exclude = append(query.Exclude, re)
-	}
-	return query, nil
+	var err error
+	query.Exclude, err = compileExcludes(f.exclude)
+	return query, err
 }
 
 func (a *App) list(ctx context.Context, lib *library.Library, query library.Query, f listFlags) error {

@@ -20,10 +20,12 @@ func (a *App) interactive() bool {
 
 // pick shows the picker, and then hands the terminal to the Copilot CLI if the user chose a session.
 func (a *App) pick(ctx context.Context, lib *library.Library, query library.Query) error {
+	pull, stop := a.listRemote(ctx, lib)
 	launch, err := tui.Run(ctx, tui.Options{
-		Library: lib, Search: query.Search, Exclude: query.Exclude,
+		Library: lib, Search: query.Search, Exclude: query.Exclude, Pull: pull,
 		Environ: a.Environ(), Input: a.Stdin, Output: a.Stdout,
 	})
+	stop()
 	if errors.Is(err, context.Canceled) {
 		return ExitCode(exitFailure)
 	}

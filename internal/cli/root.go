@@ -21,7 +21,7 @@ func rootCommand(app *App, extra []Command) *cobra.Command {
 	addListing(app, root)
 	root.PersistentFlags().StringVar(&app.homeFlag, "copilot-home", "", "the Copilot home (default: $COPILOT_HOME, or ~/.copilot)")
 	_ = root.MarkPersistentFlagDirname("copilot-home") // It fails only for a flag that does not exist.
-	commands := []Command{showCommand, renameCommand, deleteCommand, doctorCommand, askCommand}
+	commands := []Command{showCommand, renameCommand, deleteCommand, doctorCommand, syncCommand, bundleCommand, askCommand}
 	for _, command := range slices.Concat(commands, extra) {
 		root.AddCommand(command(app))
 	}

@@ -47,6 +47,9 @@ type Server struct {
 	WorkerURL    string
 	FunctionsURL string
 
+	// StorageQuota is how many bytes of the bucket one user's sessions may take.
+	StorageQuota int64
+
 	SessionTTL time.Duration
 	MaxSockets int
 	// CLIPath is the runtime to start, and Model the operator's default model. Both may be empty.
@@ -107,6 +110,8 @@ func LoadServer(environ []string, envFile string) (*Server, error) {
 		WorkerURLs:   p.origins("HANGAR_WORKER_URLS"),
 		WorkerURL:    p.origin("HANGAR_WORKER_URL"),
 		FunctionsURL: p.origin("HANGAR_FUNCTIONS_URL"),
+
+		StorageQuota: int64(p.number("HANGAR_STORAGE_QUOTA_MB", 10_240, 1, 1<<30)) << 20,
 
 		SessionTTL: p.milliseconds("SESSION_POOL_TTL_MS", 5*time.Minute),
 		MaxSockets: p.number("MAX_SESSIONS_PER_USER", 5, 1, 10_000),

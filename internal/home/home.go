@@ -91,6 +91,18 @@ func (h Home) Create(id string) (*Session, error) {
 	if !ValidID(id) {
 		return nil, fmt.Errorf("%q is not a valid session id", id)
 	}
+	sessions, err := h.makeSessions()
+	if err != nil {
+		return nil, err
+	}
+	defer sessions.Close()
+	if err := makeFolder(sessions, id); err != nil {
+		return nil, err
+	}
+	return OpenIn(sessions, id)
+}
+
+func (h Home) makeSessions() (*os.Root, error) {
 	if err := os.MkdirAll(h.Dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -102,15 +114,7 @@ func (h Home) Create(id string) (*Session, error) {
 	if err := makeFolder(root, SessionsDir); err != nil {
 		return nil, err
 	}
-	sessions, err := h.OpenSessions()
-	if err != nil {
-		return nil, err
-	}
-	defer sessions.Close()
-	if err := makeFolder(sessions, id); err != nil {
-		return nil, err
-	}
-	return OpenIn(sessions, id)
+	return h.OpenSessions()
 }
 
 // OpenSessions opens the folder that holds all sessions. Only in our own home may that be a link to elsewhere.

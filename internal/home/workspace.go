@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -100,26 +102,44 @@ func (s *Session) SetName(name string, now time.Time) error {
 	if err != nil {
 		return err
 	}
+	changes := map[string]string{"name": name, "updated_at": now.UTC().Format(TimeLayout)}
+	if len(bytes.TrimSpace(text)) == 0 {
+		changes["id"] = s.ID
+	}
+	if text, err = EditWorkspace(text, changes); err != nil {
+		return s.unparsable(err)
+	}
+	return s.Replace(WorkspaceFile, text)
+}
+
+// EditWorkspace sets keys in the content of a workspace.yaml, and leaves the rest. A name that it sets is
+// the user's own. An empty value adds no key.
+func EditWorkspace(text []byte, changes map[string]string) ([]byte, error) {
 	document, err := parseMapping(text)
 	if err != nil {
-		return s.unparsable(err)
+		return nil, err
 	}
 	fields := document.Content[0]
 	// Only decoding notices a key that is there twice.
 	if err := fields.Decode(&map[string]yaml.Node{}); err != nil {
-		return s.unparsable(err)
+		return nil, err
 	}
-	if len(fields.Content) == 0 {
-		set(fields, "id", "!!str", s.ID)
+	for _, key := range slices.Sorted(maps.Keys(changes)) {
+		switch value := changes[key]; {
+		case key == "updated_at":
+			set(fields, key, "!!timestamp", value)
+		case key == "name":
+			set(fields, key, "!!str", value)
+			set(fields, "user_named", "!!bool", "true")
+		case value != "" || valueOf(fields, key) != nil:
+			set(fields, key, "!!str", value)
+		}
 	}
-	set(fields, "name", "!!str", name)
-	set(fields, "user_named", "!!bool", "true")
-	set(fields, "updated_at", "!!timestamp", now.UTC().Format(TimeLayout))
-	return s.ReplaceWith(WorkspaceFile, func(w io.Writer) error {
-		encoder := yaml.NewEncoder(w)
-		encoder.SetIndent(2)
-		return errors.Join(encoder.Encode(document), encoder.Close())
-	})
+	var edited bytes.Buffer
+	encoder := yaml.NewEncoder(&edited)
+	encoder.SetIndent(2)
+	err = errors.Join(encoder.Encode(document), encoder.Close())
+	return edited.Bytes(), err
 }
 
 func (s *Session) workspaceText() ([]byte, error) {

@@ -108,6 +108,9 @@ func (l *Library) Delete(ctx context.Context, id string) error {
 		if err := session.Close(); err != nil {
 			return err
 		}
+		if err := l.home.Dismiss(id); err != nil {
+			return err
+		}
 		return l.home.Remove(id)
 	})
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/hangar-project/hangar/internal/home"
 	"github.com/hangar-project/hangar/internal/transcript"
@@ -219,31 +218,12 @@ func (c *cursor) advance(log *home.Log, e *entry, limit int64) iter.Seq2[transcr
 				prompts[id], c.prompts = true, append(c.prompts, id)
 			}
 			e.progress.Apply(record.Event)
-			touched = append(touched, touchedFiles(record.Event)...)
+			touched = append(touched, record.Event.Touched()...)
 			if !yield(record, nil) {
 				return
 			}
 		}
 	}
-}
-
-// touchedFiles returns the files that an event says were written.
-func touchedFiles(e transcript.Event) []string {
-	var paths []string
-	switch e.Type {
-	case "tool.execution_start":
-		if name := e.Str("toolName"); name == "edit" || name == "create" {
-			paths = append(paths, strings.Clone(e.Str("arguments.path")))
-		}
-	case "tool.execution_complete":
-		// Looking for the word is much quicker than stepping over the tool's output.
-		if strings.Contains(e.Data.Raw, `fileEdits"`) {
-			for _, path := range e.Data.Get("fileEdits.#.path").Array() {
-				paths = append(paths, strings.Clone(path.Str))
-			}
-		}
-	}
-	return paths
 }
 
 // union returns the texts that are in either list, sorted and without the empty one.

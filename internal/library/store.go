@@ -200,3 +200,11 @@ func stampOf(text string) home.Stamp {
 	hash.Write([]byte(text))
 	return home.Stamp(hash.Sum64())
 }
+
+// Generated returns the summaries in the CLI's database, by session. A database that cannot be read has none.
+func Generated(ctx context.Context, h home.Home) map[string]string {
+	s, summaries := storeOf(h), map[string]string{}
+	defer s.close()
+	_ = s.each(ctx, func(row []string) { summaries[row[0]] = row[1] }, `SELECT id, summary FROM sessions`)
+	return summaries
+}

@@ -11,7 +11,7 @@ func (c Code) Status() int {
 		return http.StatusForbidden
 	case CodeNotFound:
 		return http.StatusNotFound
-	case CodeConflict:
+	case CodeConflict, CodeStale, CodeLeased, CodeLeaseLost:
 		return http.StatusConflict
 	case CodeLimit:
 		return http.StatusRequestEntityTooLarge

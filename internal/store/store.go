@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/hangar-project/hangar/internal/bucket"
+	"github.com/hangar-project/hangar/internal/frame"
 	"github.com/hangar-project/hangar/internal/protocol"
 )
 
@@ -19,14 +20,16 @@ const (
 // Store is everything that the functions keep.
 type Store struct {
 	bucket bucket.Bucket
+	codec  *frame.Codec
 }
 
 // New returns the store in b.
-func New(b bucket.Bucket) *Store { return &Store{bucket: b} }
+func New(b bucket.Bucket) *Store { return &Store{bucket: b, codec: frame.NewCodec(frame.MaxStored)} }
 
 // User is one user's part of the store.
 type User struct {
 	bucket bucket.Bucket
+	codec  *frame.Codec
 	// prefix starts every key of this user, and ends in '/'.
 	prefix string
 }
@@ -37,5 +40,5 @@ func (s *Store) For(userID int64) *User {
 	if userID == protocol.OwnerID {
 		name = ownerName
 	}
-	return &User{bucket: s.bucket, prefix: usersPrefix + name + "/"}
+	return &User{bucket: s.bucket, codec: s.codec, prefix: usersPrefix + name + "/"}
 }

@@ -62,6 +62,9 @@ func open(service string, credential azcore.TokenCredential, options *container.
 
 // Get implements bucket.Bucket.
 func (b *Bucket) Get(ctx context.Context, key string) ([]byte, string, error) {
+	if err := bucket.CheckKey(key); err != nil {
+		return nil, "", err
+	}
 	reply, err := b.container.NewBlobClient(key).DownloadStream(ctx, nil)
 	if err != nil {
 		return nil, "", domainError(key, err)
@@ -76,6 +79,9 @@ func (b *Bucket) Get(ctx context.Context, key string) ([]byte, string, error) {
 
 // Put implements bucket.Bucket.
 func (b *Bucket) Put(ctx context.Context, key string, body []byte, ifVersion string) (string, error) {
+	if err := bucket.CheckKey(key); err != nil {
+		return "", err
+	}
 	upload := func() (blockblob.UploadResponse, error) {
 		return b.container.NewBlockBlobClient(key).Upload(ctx, streaming.NopCloser(bytes.NewReader(body)),
 			&blockblob.UploadOptions{AccessConditions: condition(ifVersion)})
@@ -97,6 +103,9 @@ func (b *Bucket) Put(ctx context.Context, key string, body []byte, ifVersion str
 
 // Delete implements bucket.Bucket.
 func (b *Bucket) Delete(ctx context.Context, key, ifVersion string) error {
+	if err := bucket.CheckKey(key); err != nil {
+		return err
+	}
 	client := b.container.NewBlobClient(key)
 	_, err := client.Delete(ctx, &blob.DeleteOptions{AccessConditions: condition(ifVersion)})
 	if err == nil {
@@ -117,6 +126,10 @@ func (b *Bucket) Delete(ctx context.Context, key, ifVersion string) error {
 // List implements bucket.Bucket.
 func (b *Bucket) List(ctx context.Context, prefix string) iter.Seq2[bucket.Entry, error] {
 	return func(yield func(bucket.Entry, error) bool) {
+		if err := bucket.CheckPrefix(prefix); err != nil {
+			yield(bucket.Entry{}, err)
+			return
+		}
 		pages := b.container.NewListBlobsFlatPager(&container.ListBlobsFlatOptions{Prefix: &prefix})
 		for pages.More() {
 			page, err := pages.NextPage(ctx)

@@ -1,0 +1,182 @@
+package worktree
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"regexp"
+	"strings"
+
+	"github.com/hangar-project/hangar/internal/home"
+	"github.com/hangar-project/hangar/internal/protocol"
+)
+
+// MaxBytes is the most unpushed work that a session carries, after git's compression.
+const MaxBytes = 32 << 20
+
+const version = 1
+
+// ErrTooLarge means that the work was not saved, so its folder is the only copy.
+var ErrTooLarge = fmt.Errorf("the unpushed work is larger than %d MiB and is not saved; push it, or ignore large files in .gitignore", MaxBytes>>20)
+
+var validObject = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+
+// header is the first line of protocol.ChangesFile. A git pack of the objects that no remote has follows.
+type header struct {
+	Version int `json:"version"`
+	// Head is empty before the first commit, and Branch when the head is detached.
+	Head   string `json:"head,omitempty"`
+	Branch string `json:"branch,omitempty"`
+	// Work is a commit on top of Head that holds the files as they are.
+	Work string `json:"work"`
+	// Branches are the other local branches with unpushed commits.
+	Branches map[string]string `json:"branches,omitempty"`
+}
+
+// IsRepository reports whether dir is in a repository's working tree.
+func (git Git) IsRepository(ctx context.Context, dir string) bool {
+	inside, _ := (&repository{git: git, dir: dir}).try(ctx, "rev-parse", "--is-inside-work-tree")
+	return inside == "true"
+}
+
+// Capture saves the unpushed work of the repository around dir in a session's folder, from where it syncs.
+// With allBranches that includes branches that are not checked out. It changes no file, branch or index of
+// the repository, and leaves the session alone if the work is as it was.
+func (git Git) Capture(ctx context.Context, dir string, allBranches bool, session *home.Session) error {
+	r := &repository{git: git, dir: dir}
+	h := header{Version: version, Branches: map[string]string{}}
+	h.Head, _ = r.try(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
+	h.Branch, _ = r.try(ctx, "symbolic-ref", "--quiet", "--short", "HEAD")
+	unpushed := r.run(ctx, nil, "rev-list", "--ignore-missing", "HEAD", "--branches", "--not", "--remotes")
+	wanted := ""
+	for line := range strings.Lines(r.run(ctx, nil, "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads")) {
+		commit, name, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if allBranches && name != h.Branch && strings.Contains(unpushed, commit) {
+			h.Branches[name], wanted = commit, wanted+commit+"\n"
+		}
+	}
+	pushed := r.run(ctx, nil, "for-each-ref", "--format=^%(objectname)", "refs/remotes")
+	dirty := r.commitWork(ctx, &h, session.ID)
+	if r.err != nil {
+		return r.err
+	}
+	if !dirty && wanted == "" && (h.Head == "" || !strings.Contains(unpushed, h.Head)) {
+		return session.RemoveAll(protocol.ChangesFile)
+	}
+	line, err := json.Marshal(h)
+	if line = append(line, '\n'); err != nil || startsWith(session, line) {
+		return err
+	}
+	return session.ReplaceWith(protocol.ChangesFile, func(w io.Writer) error {
+		if _, err := w.Write(line); err != nil {
+			return err
+		}
+		pack := &bounded{w: w, room: MaxBytes}
+		err := git(ctx, Command{
+			Dir: dir, Args: []string{"pack-objects", "--quiet", "--revs", "--thin", "--stdout"},
+			Stdin: strings.NewReader(h.Work + "\n" + wanted + pushed + "\n"), Stdout: pack,
+		})
+		if pack.room < 0 {
+			return ErrTooLarge
+		}
+		return err
+	})
+}
+
+// commitWork sets h.Work, through an index of its own, and reports whether the files differ from the head.
+// The commit has a fixed author and time, so the same files give the same commit.
+func (r *repository) commitWork(ctx context.Context, h *header, session string) (dirty bool) {
+	index := r.run(ctx, nil, "rev-parse", "--path-format=absolute", "--git-path", "hangar-index-"+session)
+	staged, ok := r.try(ctx, "write-tree")
+	if !ok {
+		staged = h.Head // There is a merge with conflicts.
+	}
+	r.env = []string{"GIT_INDEX_FILE=" + index}
+	for _, role := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
+		r.env = append(r.env, role+"NAME=Hangar", role+"EMAIL=hangar@localhost", role+"DATE=@1 +0000")
+	}
+	// A merge keeps what the index knows from last time, so unchanged files are not read again.
+	r.run(ctx, nil, "read-tree", "--reset", "-i", staged)
+	r.run(ctx, nil, "add", "--all")
+	tree := r.run(ctx, nil, "write-tree")
+	commit, base := []string{"commit-tree", "--no-gpg-sign", "-m", "Unpushed work", tree}, ""
+	if h.Head != "" {
+		commit, base = append(commit, "-p", h.Head), r.run(ctx, nil, "rev-parse", h.Head+"^{tree}")
+	}
+	h.Work = r.run(ctx, nil, commit...)
+	return tree != base
+}
+
+func startsWith(session *home.Session, line []byte) bool {
+	file, err := session.Open(protocol.ChangesFile)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, int64(len(line))))
+	return err == nil && bytes.Equal(start, line)
+}
+
+type bounded struct {
+	w    io.Writer
+	room int
+}
+
+func (b *bounded) Write(data []byte) (int, error) {
+	if b.room -= len(data); b.room < 0 {
+		return 0, ErrTooLarge
+	}
+	return b.w.Write(data)
+}
+
+// Restore puts the work that a session carries into a fresh clone, and reports whether there was any.
+// Staged changes come back unstaged. It refuses a repository that has unpushed work of its own.
+func (git Git) Restore(ctx context.Context, dir string, session *home.Session) (bool, error) {
+	file, err := session.Open(protocol.ChangesFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	r, pack := &repository{git: git, dir: dir}, bufio.NewReaderSize(io.LimitReader(file, 2*MaxBytes), 1<<20)
+	var h header
+	if line, _ := pack.ReadSlice('\n'); json.Unmarshal(line, &h) != nil || !r.valid(ctx, h) {
+		return false, fmt.Errorf("%s of session %s is damaged or of another version", protocol.ChangesFile, session.ID)
+	}
+	own := r.run(ctx, nil, "status", "--porcelain", "--untracked-files=normal") +
+		r.run(ctx, nil, "rev-list", "--max-count=1", "--ignore-missing", "HEAD", "--branches", "--not", "--remotes")
+	if own != "" {
+		return false, fmt.Errorf("%s has unpushed work of its own; push it, or use a fresh clone", dir)
+	}
+	r.run(ctx, pack, "index-pack", "--stdin", "--fix-thin")
+	r.run(ctx, nil, "checkout", "--quiet", "--detach", h.Work)
+	for name, commit := range h.Branches {
+		r.run(ctx, nil, "update-ref", "refs/heads/"+name, commit)
+	}
+	if h.Branch != "" {
+		r.run(ctx, nil, "symbolic-ref", "HEAD", "refs/heads/"+h.Branch)
+	}
+	if h.Head != "" {
+		r.run(ctx, nil, "reset", "--quiet", "--mixed", h.Head)
+	} else {
+		r.run(ctx, nil, "read-tree", "--empty")
+	}
+	return r.err == nil, r.err
+}
+
+func (r *repository) valid(ctx context.Context, h header) bool {
+	for name, commit := range h.Branches {
+		if !validObject.MatchString(commit) || !r.validBranch(ctx, name) {
+			return false
+		}
+	}
+	return h.Version == version && validObject.MatchString(h.Work) && (h.Head == "" || validObject.MatchString(h.Head)) &&
+		(h.Branch == "" || r.validBranch(ctx, h.Branch))
+}
