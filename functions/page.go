@@ -66,7 +66,7 @@ func (s *Server) servePage(w http.ResponseWriter, r *request) error {
 	if err != nil {
 		return err
 	}
-	if r.caller != nil && len(s.cfg.PreviousSecrets) > 0 {
+	if r.caller != nil && s.cfg.PreviousSecret != "" {
 		s.setSessionCookie(w, r.caller) // moves the browser to the current secret
 	}
 	// Marshal escapes '<', so no setting can close the element.

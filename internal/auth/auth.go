@@ -38,7 +38,11 @@ func New(cfg *config.Server, st *store.Store, gh *github.Client, log *slog.Logge
 	if cfg.Secret == "" {
 		return nil, errors.New("there is no secret to sign with: set SESSION_SECRET")
 	}
-	keys, err := newKeys(append([]string{cfg.Secret}, cfg.PreviousSecrets...), now)
+	secrets := []string{cfg.Secret}
+	if cfg.PreviousSecret != "" {
+		secrets = append(secrets, cfg.PreviousSecret)
+	}
+	keys, err := newKeys(secrets, now)
 	rules := sha256.Sum256(fmt.Append(nil, cfg.AllowedUsers, cfg.AllowedOrgs))
 	return &Service{Keys: keys, cfg: cfg, store: st, github: gh, log: log, now: now, rules: fmt.Sprintf("%x", rules[:8])}, err
 }

@@ -71,12 +71,17 @@ func (s *Service) SignInByGitHub(ctx context.Context, token github.Token, device
 	}
 	c := &Caller{User: s.local(user)}
 	keep := func(a *store.Account) {
+		if !s.cfg.Team && a.Login != user.Login {
+			// The earlier account's token is no longer checked, so its sign-ins could not be revoked.
+			a.Devices = slices.DeleteFunc(a.Devices, func(d store.Device) bool { return d.ViaGitHub && d.ID != c.Device })
+		}
 		a.Login, a.GitHub = user.Login, s.newLogin(c.User.ID, token)
 		a.GitHub.Attached = attach
 	}
 	if attach {
-		_, err := s.Update(ctx, current, func(a *store.Account) error { keep(a); return nil })
-		return current, err
+		c = current
+		_, err := s.Update(ctx, c, func(a *store.Account) error { keep(a); return nil })
+		return c, err
 	}
 	return c, s.addDevice(ctx, c, store.Device{Name: deviceName, ViaGitHub: true}, keep)
 }
@@ -84,11 +89,11 @@ func (s *Service) SignInByGitHub(ctx context.Context, token github.Token, device
 func (s *Service) addDevice(ctx context.Context, c *Caller, device store.Device, also func(*store.Account)) error {
 	device.ID, device.SignedIn = rand.Text(), s.now()
 	_, err := s.Update(ctx, c, func(a *store.Account) error {
-		a.Devices = append(slices.DeleteFunc(a.Devices, s.expired), device)
-		a.Devices = a.Devices[max(0, len(a.Devices)-maxDevices):]
 		if also != nil {
 			also(a)
 		}
+		a.Devices = append(slices.DeleteFunc(a.Devices, s.expired), device)
+		a.Devices = a.Devices[max(0, len(a.Devices)-maxDevices):]
 		return nil
 	})
 	if err == nil {

@@ -35,9 +35,9 @@ type Server struct {
 	TokenMaxAge  time.Duration
 
 	// Secret is empty until EnsureSecret is called, if SESSION_SECRET is unset.
-	Secret          string
-	PreviousSecrets []string
-	OperatorKey     string
+	Secret         string
+	PreviousSecret string
+	OperatorKey    string
 	// LocalKey lets the owner's own commands in. PublishLocalKey sets it.
 	LocalKey string
 
@@ -102,9 +102,9 @@ func LoadServer(environ []string, envFile string) (*Server, error) {
 		AllowedOrgs:  p.names("ALLOWED_GITHUB_ORGS", orgPattern, "an organisation or org/team"),
 		TokenMaxAge:  p.milliseconds("TOKEN_MAX_AGE_MS", 24*time.Hour),
 
-		Secret:          p.secret("SESSION_SECRET"),
-		PreviousSecrets: p.list("SESSION_SECRET_PREVIOUS"),
-		OperatorKey:     p.secret("HANGAR_OPERATOR_KEY"),
+		Secret:         p.secret("SESSION_SECRET"),
+		PreviousSecret: p.secret("SESSION_SECRET_PREVIOUS"),
+		OperatorKey:    p.secret("HANGAR_OPERATOR_KEY"),
 
 		WorkerKey:    p.secret("HANGAR_WORKER_KEY"),
 		WorkerURLs:   p.origins("HANGAR_WORKER_URLS"),
