@@ -57,8 +57,8 @@ func (e env) addFile(path string) (bool, error) {
 	// The parser would expand $NAME, and so silently shorten a secret that holds a dollar sign.
 	const dollar = "\uE000"
 	text := strings.ReplaceAll(string(raw), "$", dollar) + "\n"
-	values, err := godotenv.Unmarshal(text)
-	if err != nil {
+	values, ok := parseFile(text)
+	if !ok {
 		// The parser's own message quotes the rest of the file, secrets included.
 		return false, fmt.Errorf("%s, line %d: expected NAME=value, with any quote closed", path, firstBadLine(text))
 	}
@@ -70,13 +70,24 @@ func (e env) addFile(path string) (bool, error) {
 	return true, nil
 }
 
+// parseFile also catches a line without '=', which the parser joins to the next line's name or leaves nameless.
+func parseFile(text string) (map[string]string, bool) {
+	values, err := godotenv.Unmarshal(text)
+	for name := range values {
+		if len(strings.Fields(name)) != 1 {
+			return nil, false
+		}
+	}
+	return values, err == nil
+}
+
 // firstBadLine finds where the statement that does not parse begins. A quoted value may span lines.
 func firstBadLine(text string) int {
 	start, number, statement := 1, 0, ""
 	for line := range strings.Lines(text) {
 		number++
 		statement += line
-		if _, err := godotenv.Unmarshal(statement); err == nil {
+		if _, ok := parseFile(statement); ok {
 			start, statement = number+1, ""
 		}
 	}
