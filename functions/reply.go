@@ -21,12 +21,14 @@ const (
 	// maxSmallBody bounds every body but those of sync.
 	maxSmallBody = 64 << 10
 	maxJSONDepth = 32
+	// slowestUpload is in bytes a second, low enough for one of several transfers on a poor link.
+	slowestUpload = 4 << 10
 )
 
 // handler adapts a route: it guards it, shows its error's message and logs the cause.
 func (s *Server) handler(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, httpRequest *http.Request) {
-		started, r, out := time.Now(), &request{Request: httpRequest}, &recorder{ResponseWriter: w}
+		started, r, out := time.Now(), &request{Request: httpRequest, connection: http.NewResponseController(w)}, &recorder{ResponseWriter: w}
 		defer func() { s.metrics.record(route.pattern, cmp.Or(out.status, http.StatusOK), time.Since(started)) }()
 		err := s.serve(route, out, r)
 		if err == nil {
@@ -131,7 +133,11 @@ func (r *request) body(limit int64) ([]byte, error) {
 	var raw []byte
 	var err error
 	if r.ContentLength <= limit && r.Body != nil {
-		raw, err = io.ReadAll(io.LimitReader(r.Body, limit+1))
+		// A client that trickles its body must not hold a connection for ever. Not every host has deadlines.
+		_ = r.connection.SetReadDeadline(time.Now().Add(30*time.Second + time.Duration(limit/slowestUpload)*time.Second))
+		if raw, err = io.ReadAll(io.LimitReader(r.Body, limit+1)); err == nil {
+			_ = r.connection.SetReadDeadline(time.Time{})
+		}
 	}
 	if r.ContentLength > limit || int64(len(raw)) > limit {
 		return nil, protocol.Errorf(protocol.CodeLimit, "The request is larger than the limit of %d KiB.", limit>>10)

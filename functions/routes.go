@@ -39,6 +39,7 @@ type route struct {
 // request is a request that has passed its route's guard.
 type request struct {
 	*http.Request
+	connection *http.ResponseController
 	// caller and mine are nil unless a user is signed in. mine is the only way to stored data.
 	caller *auth.Caller
 	mine   *store.User

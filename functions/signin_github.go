@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/oauth2"
-
 	"github.com/hangar-project/hangar/internal/auth"
 	"github.com/hangar-project/hangar/internal/github"
 	"github.com/hangar-project/hangar/internal/home"
@@ -117,7 +115,7 @@ func (s *Server) startWebFlow(w http.ResponseWriter, r *request) error {
 	if s.cfg.GitHub.ClientSecret == "" {
 		return protocol.Errorf(protocol.CodeNotFound, "One-click sign-in is off. Set GITHUB_CLIENT_SECRET.")
 	}
-	f := flow{State: rand.Text(), Verifier: oauth2.GenerateVerifier(), Return: "/", Expires: s.now().Add(webFlowLife)}
+	f := flow{State: rand.Text(), Verifier: github.NewVerifier(), Return: "/", Expires: s.now().Add(webFlowLife)}
 	if id, ok := strings.CutPrefix(r.URL.Query().Get("return"), "/s/"); ok && home.ValidID(id) {
 		f.Return = "/s/" + id
 	}

@@ -52,6 +52,9 @@ func (c *Client) PollDevice(ctx context.Context, code string) (Token, error) {
 	return c.token(ctx, url.Values{"grant_type": {"urn:ietf:params:oauth:grant-type:device_code"}, "device_code": {code}})
 }
 
+// NewVerifier returns the PKCE secret of one web flow.
+func NewVerifier() string { return oauth2.GenerateVerifier() }
+
 // AuthorizeURL is where a browser begins the web flow.
 func (c *Client) AuthorizeURL(redirect, state, verifier string) string {
 	return c.app.ServerURL + "/login/oauth/authorize?" + url.Values{
