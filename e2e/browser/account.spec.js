@@ -27,12 +27,12 @@ test('settings follow the user, and signing out ends every tab and removes the d
   await chat.button('Settings').click();
   await page.getByRole('combobox', { name: 'Theme' }).selectOption('dark');
   await expect.poll(() => background(page)).toBe(dark);
-  await page.getByRole('combobox', { name: 'Default model' }).selectOption('gpt-4.1');
+  await page.getByRole('combobox', { name: 'Default model' }).selectOption('claude-opus-4.6');
   await expect(page.getByRole('combobox', { name: 'Default effort' })).toBeVisible();
 
   const other = await chat.anotherTab();
   expect(await background(other.page)).toBe(dark);
-  await other.ask('<<model>>', 'model=gpt-4.1');
+  await other.ask('<<model>>', 'model=claude-opus-4.6');
   await other.message.fill('a private draft');
 
   await chat.button('Sign out').click();

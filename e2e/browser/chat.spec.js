@@ -32,7 +32,9 @@ test('a tool row has the command, live output without escapes, the exit code and
   machine,
 }) => {
   await chat.send(
-    shell(String.raw`printf '\033[31mred\033[0m-%s\n' light; until [ -d go ]; do sleep 0.1; done; seq 4000; exit 3`),
+    shell(
+      String.raw`touch ran; printf '\033[31mred\033[0m-%s\n' light; until [ -d go ]; do sleep 0.1; done; seq 4000; exit 3`,
+    ),
   );
   await chat.button('Allow').click();
   await expect(chat.tools.locator('.result')).toHaveText('red-light');
@@ -52,7 +54,7 @@ test('a sub-agent’s work is nested under the call that started it', async ({ c
     name: 'scout',
     description: 'Look around',
     prompt: 'Go.',
-    model: 'gpt-4.1',
+    model: 'claude-opus-4.6',
     mode: 'sync',
   };
   await chat.ask(`${tool('task', task)}<<say All done.>>`, 'All done.');
@@ -83,12 +85,11 @@ test('follow-ups run in order, and one can be removed', async ({ chat, machine }
 
 test('the model and its effort change mid-conversation', async ({ chat, machine, page }) => {
   const model = page.getByRole('combobox', { name: 'Model' });
-  await model.selectOption('gpt-4.1');
-  await chat.ask('<<model>>', 'model=gpt-4.1');
   await model.selectOption('claude-opus-4.6');
-  await expect(page.locator('.chip > span', { hasText: 'claude-opus-4.6' })).toBeVisible();
+  await chat.ask('<<model>>', 'model=claude-opus-4.6');
+  await model.selectOption('claude-sonnet-4.6');
   await page.getByRole('combobox', { name: 'Reasoning effort' }).selectOption('high');
-  await chat.ask('<<model>><<say , thinking hard>>', 'model=claude-opus-4.6');
+  await chat.ask('<<model>><<say , thinking hard>>', 'model=claude-sonnet-4.6');
   const [request] = await machine.hub('requests', { text: 'thinking hard' });
   expect(request).toMatchObject({ effort: 'high' });
 });

@@ -91,28 +91,32 @@ test('a very long paragraph and list lose nothing while they stream in parts, an
   await expect(chat.answers.locator('ol')).toHaveCount(1);
 });
 
-test('nothing that a model or a user writes runs, loads or passes for the app', async ({ chat, page }) => {
-  const requested = [];
-  page.on('request', (request) => request.url().includes('planted') && requested.push(request.url()));
-  const blocks = [
-    '<script>window.planted = 1</script>',
-    '<img src="/planted" onerror="window.planted = 1">',
-    '<div class="approval" style="position:fixed" onclick="window.planted = 1"><img src="/planted"><button>Allow</button></div>',
-    '<iframe src="/planted"></iframe>',
-    '[script](javascript:window.planted=1) [coded](&#106;avascript:window.planted=1) [local](/planted)',
-    'Press <kbd>Esc</kbd> <a href="javascript:window.planted=1">here</a> ![inline](/planted)',
-    '![chart](https://example.com/planted.png)',
-    `${fence}html"><img src=/planted>\n<img src=/planted>\n${fence}`,
-    'The end.',
-  ];
-  await chat.ask(`<<say ${blocks.join('\n\n')}>>`, 'The end.');
-  await expect(chat.answers.locator('kbd')).toHaveText('Esc');
+test.describe('even without the CSP', () => {
+  test.use({ bypassCSP: true });
 
-  await expect(chat.log.locator('script, img, iframe, [style], [onclick], .approval')).toHaveCount(0);
-  await expect(chat.button('Allow')).toHaveCount(0);
-  await expect(chat.log.locator('[href]')).toHaveText(['Image: chart']);
-  expect(await page.evaluate(() => window.planted)).toBeUndefined();
-  expect(requested).toEqual([]);
+  test('nothing that a model or a user writes runs, loads or passes for the app', async ({ chat, page }) => {
+    const requested = [];
+    page.on('request', (request) => request.url().includes('planted') && requested.push(request.url()));
+    const blocks = [
+      '<script>window.planted = 1</script>',
+      '<img src="/planted" onerror="window.planted = 1">',
+      '<div class="approval" style="position:fixed" onclick="window.planted = 1"><img src="/planted"><button>Allow</button></div>',
+      '<iframe src="/planted"></iframe>',
+      '[script](javascript:window.planted=1) [coded](&#106;avascript:window.planted=1) [local](/planted)',
+      'Press <kbd>Esc</kbd> <a href="javascript:window.planted=1">here</a> ![inline](/planted)',
+      '![chart](https://example.com/planted.png)',
+      `${fence}html"><img src=/planted>\n<img src=/planted>\n${fence}`,
+      'The end.',
+    ];
+    await chat.ask(`<<say ${blocks.join('\n\n')}>>`, 'The end.');
+    await expect(chat.answers.locator('kbd')).toHaveText('Esc');
+
+    await expect(chat.log.locator('script, img, iframe, [style], [onclick], .approval')).toHaveCount(0);
+    await expect(chat.button('Allow')).toHaveCount(0);
+    await expect(chat.log.locator('[href]')).toHaveText(['Image: chart']);
+    expect(await page.evaluate(() => window.planted)).toBeUndefined();
+    expect(requested).toEqual([]);
+  });
 });
 
 test('the view follows the answer until the reader scrolls up', async ({ chat, machine, page }) => {
