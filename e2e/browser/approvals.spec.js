@@ -43,6 +43,12 @@ test('characters that could disguise a command are spelt out', async ({ chat }) 
   await expect(chat.approval.locator('pre').first()).toHaveText('touch aU+202Etxt.sh bU+200Bc');
 });
 
+test('a command whose end is pushed out of sight says so', async ({ chat }) => {
+  await chat.send(shell(`ls${'\n'.repeat(60)}touch hidden`));
+  await expect(chat.approval.getByText('There is more than fits here')).toBeVisible();
+  await expect(chat.approval).toContainText('touch hidden');
+});
+
 test('the countdown follows the server’s clock, runs only while seen, and stops at a touch', async ({ chat, page }) => {
   await page.clock.setSystemTime(Date.now() + 3 * 3600_000);
   await chat.send(shell('touch made'));

@@ -1,5 +1,5 @@
 import type { RefObject, VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { codeOf } from '../net/failure';
 import { panel } from '../panels/Overlay';
 import { type Approval, type Decision, SeenIntervalSeconds, type TargetArgs } from '../protocol';
@@ -9,7 +9,7 @@ import { Diff, reveal } from './exact';
 import './approval.css';
 
 export function ApprovalCard({ approval, waiting }: { approval: Approval; waiting: number }): VNode {
-  const { title, command, path, diff, detail, warning, grant } = approval;
+  const { title, warning, grant } = approval;
   const target = { session: conversation.value.id, id: approval.id };
   const card = useRef<HTMLElement>(null);
   const held = useRef(false);
@@ -41,11 +41,7 @@ export function ApprovalCard({ approval, waiting }: { approval: Approval; waitin
         {waiting > 1 && <span class="badge">1 of {waiting}</span>}
       </header>
       {warning && <p class="error">{warning}</p>}
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it. */}
-      <div class="exact" tabIndex={0}>
-        {[command, path, detail].map((text) => text && <pre key={text}>{reveal(text)}</pre>)}
-        {diff && <Diff diff={diff} />}
-      </div>
+      <Exact approval={approval} />
       <div class="actions">
         <button type="button" class="button primary" onClick={answer('allow')}>
           Allow
@@ -64,6 +60,28 @@ export function ApprovalCard({ approval, waiting }: { approval: Approval; waitin
         <Countdown approval={approval} />
       </footer>
     </section>
+  );
+}
+
+/** What would be done. Blank lines could push the part that matters out of sight, so it says when there is more. */
+function Exact({ approval: { command, path, diff, detail } }: { approval: Approval }): VNode {
+  const box = useRef<HTMLDivElement>(null);
+  const [overflows, setOverflows] = useState(false);
+  useLayoutEffect(() => {
+    const element = box.current as HTMLElement;
+    const observer = new ResizeObserver(() => setOverflows(element.scrollHeight > element.clientHeight + 1));
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+  return (
+    <div>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it. */}
+      <div class="exact" ref={box} tabIndex={0}>
+        {[command, path, detail].map((text) => text && <pre key={text}>{reveal(text)}</pre>)}
+        {diff && <Diff diff={diff} named={!!path} />}
+      </div>
+      {overflows && <p class="overflows">There is more than fits here. Scroll to read all of it.</p>}
+    </div>
   );
 }
 

@@ -57,7 +57,7 @@ function Body({ item }: { item: Item }): VNode {
       {(diff || output) && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it.
         <div class={diff ? 'result' : 'result tail'} tabIndex={0}>
-          {diff && <Diff diff={diff} />}
+          {diff && <Diff diff={diff} named={!!path} />}
           {output && <pre>{output}</pre>}
         </div>
       )}

@@ -28,13 +28,16 @@ export function settle(output: string): string {
 
 const lineKinds: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'meta' };
 
-export function Diff({ diff }: { diff: string }): VNode {
+/** `named` says that the file's path is shown already, so that a diff of one file needs no header. */
+export function Diff({ diff, named }: { diff: string; named: boolean }): VNode {
+  const oneFile = named && diff.match(/^diff --git /gm)?.length === 1;
+  const noise = oneFile ? /^(diff --git |index |--- |\+\+\+ |$)/ : /^(diff --git |index |$)/;
   // Runs of like lines share an element. Inside a hunk, "--- x" is a removed line and not a header.
   const runs: { kind: string; text: string }[] = [];
   let inHunk = false;
   for (const line of diff.replace(/^\n+|\n$/g, '').split('\n')) {
     inHunk = line.startsWith('@@') || (inHunk && !line.startsWith('diff '));
-    if (!inHunk && /^(diff --git |index |$)/.test(line)) continue;
+    if (!inHunk && noise.test(line)) continue;
     const kind = inHunk ? (lineKinds[line.charAt(0)] ?? '') : 'meta';
     const last = runs.at(-1);
     if (last?.kind === kind) last.text += `${line}\n`;

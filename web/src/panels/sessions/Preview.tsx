@@ -7,7 +7,6 @@ import { CopyButton } from '../../ui/CopyButton';
 import { IconButton } from '../../ui/Icon';
 import { Failed, Loading } from '../../ui/Placeholder';
 import { useRequest } from '../../ui/useRequest';
-import { wide } from '../../ui/viewport';
 import { Actions } from './Actions';
 import { Badges } from './SessionRow';
 
@@ -20,7 +19,7 @@ export function Preview({ session, onClose }: { session: Summary; onClose(): voi
   return (
     <section class="preview" aria-label="Preview" ref={pane} tabIndex={-1}>
       <header>
-        {!wide.value && <IconButton icon="back" label="Back to the list" onClick={onClose} />}
+        <IconButton icon="back" label="Back to the list" onClick={onClose} />
         <h3>{summary.title}</h3>
       </header>
       <Badges session={summary} place />
@@ -69,9 +68,9 @@ function Contents({ details }: { details: Details }): VNode {
       <Part title="Recent turns">
         {!!said?.length &&
           said.map(({ id, kind, text }) => (
-            <p key={id} class="turn excerpt">
-              <strong>{kind === 'user' ? 'You' : 'Copilot'}</strong> {text}
-            </p>
+            <div key={id} class={`turn ${kind}`}>
+              {kind === 'user' ? <p class="excerpt">{text}</p> : <RichText text={text} />}
+            </div>
           ))}
       </Part>
       <Part title="Files">{files && <pre class="plain">{files.join('\n')}</pre>}</Part>

@@ -34,6 +34,7 @@ export function SessionRow({ session, grouped, onSelect }: Props): VNode {
         type="button"
         class="ghost"
         aria-label="Details"
+        title="Details"
         aria-describedby={titleId}
         onClick={() => onSelect(session)}
       >

@@ -45,7 +45,7 @@ export function Panel(): VNode {
             <input
               type="search"
               aria-label="Search sessions"
-              placeholder="Search, or filter by repo: branch: tag: is:"
+              placeholder="Search, or use repo: branch: is:"
               autocapitalize="off"
               autofocus={!touchOnly()}
               value={typed}
@@ -80,7 +80,6 @@ export function Panel(): VNode {
           </List>
         </div>
         {selected && <Preview key={selected.id} session={selected} onClose={() => setSelected(undefined)} />}
-        {!selected && wide.value && <p class="preview placeholder">Choose a session’s details to preview it here.</p>}
       </div>
     </Dialog>
   );

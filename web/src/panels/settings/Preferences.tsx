@@ -9,7 +9,7 @@ import { useAction } from '../useAction';
 import { Section, SelectSetting, Setting } from './Section';
 
 const themes = [
-  { value: 'system', name: 'Same as the system' },
+  { value: 'system', name: 'System' },
   { value: 'dark', name: 'Dark' },
   { value: 'light', name: 'Light' },
 ];
