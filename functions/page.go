@@ -74,19 +74,8 @@ func (s *Server) servePage(w http.ResponseWriter, r *request) error {
 	if err != nil {
 		return err
 	}
-	// Safari does not count a socket as 'self'. Every worker is listed because a user's may change while the
-	// page is open, and because signing in does not load the page again.
-	policy := s.page.policy
-	if len(s.cfg.WorkerURLs) == 0 && s.secure() {
-		policy += " ws" + strings.TrimPrefix(s.cfg.BaseURL, "http")
-	} else if len(s.cfg.WorkerURLs) == 0 && !strings.ContainsAny(r.Host, "[;,'*") {
-		policy += " ws://" + r.Host
-	}
-	for _, worker := range s.cfg.WorkerURLs {
-		policy += " " + worker + " ws" + strings.TrimPrefix(worker, "http")
-	}
 	h := w.Header()
-	h.Set("Content-Security-Policy", policy)
+	h.Set("Content-Security-Policy", s.page.policy+" "+strings.Join(s.workerSources(r), " "))
 	h.Set("Content-Type", "text/html; charset=utf-8")
 	h.Set("Vary", "Accept-Encoding")
 	body := fmt.Appendf(nil, `%s<script type="application/json" id="boot">%s</script>%s`, s.page.head, data, s.page.tail)
@@ -97,6 +86,24 @@ func (s *Server) servePage(w http.ResponseWriter, r *request) error {
 	h.Set("Content-Length", strconv.Itoa(len(body)))
 	_, err = w.Write(body)
 	return err
+}
+
+// workerSources names the sockets, which Safari does not count as 'self'. It lists every worker, because a
+// user's may change while the page is open, and signing in does not load the page again.
+func (s *Server) workerSources(r *request) []string {
+	socket := func(origin string) string { return "ws" + strings.TrimPrefix(origin, "http") }
+	var sources []string
+	for _, worker := range s.cfg.WorkerURLs {
+		sources = append(sources, worker, socket(worker))
+	}
+	switch {
+	case sources != nil:
+		return sources
+	case s.secure() || strings.ContainsAny(r.Host, "[;,'*"): // a policy cannot name an IPv6 address
+		return []string{socket(s.cfg.BaseURL)}
+	default:
+		return []string{"ws://" + r.Host}
+	}
 }
 
 func (p *page) compress(plain []byte) []byte {

@@ -65,7 +65,7 @@ func (s *Server) signOut(w http.ResponseWriter, r *request) error {
 
 // deviceName describes a browser in our own words, so none of the header's text is stored.
 func deviceName(r *request) string {
-	first := func(fallback string, names ...[2]string) string {
+	first := func(fallback string, names [][2]string) string {
 		for _, name := range names {
 			if strings.Contains(r.UserAgent(), name[0]) {
 				return name[1]
@@ -73,10 +73,7 @@ func deviceName(r *request) string {
 		}
 		return fallback
 	}
-	return first("A browser", [][2]string{
-		{"Edg", "Edge"}, {"Firefox", "Firefox"}, {"FxiOS", "Firefox"}, {"Chrome", "Chrome"}, {"CriOS", "Chrome"}, {"Safari", "Safari"},
-	}...) + first("", [][2]string{
-		{"iPhone", " on iPhone"}, {"iPad", " on iPad"}, {"Android", " on Android"}, {"Windows", " on Windows"},
-		{"Macintosh", " on Mac"}, {"CrOS", " on ChromeOS"}, {"Linux", " on Linux"},
-	}...)
+	browsers := [][2]string{{"Edg", "Edge"}, {"Firefox", "Firefox"}, {"FxiOS", "Firefox"}, {"Chrome", "Chrome"}, {"CriOS", "Chrome"}, {"Safari", "Safari"}}
+	systems := [][2]string{{"iPhone", "iPhone"}, {"iPad", "iPad"}, {"Android", "Android"}, {"Windows", "Windows"}, {"Macintosh", "Mac"}, {"Linux", "Linux"}}
+	return first("A browser", browsers) + " on " + first("an unknown system", systems)
 }

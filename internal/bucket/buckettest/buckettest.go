@@ -57,7 +57,7 @@ func (p pair) holds(t *testing.T, name, body, version string) {
 	t.Helper()
 	got, gotVersion, err := p.b.Get(t.Context(), p.dir+name)
 	require.NoError(t, err)
-	assert.True(t, body == string(got), "%s holds other bytes", name)
+	assert.True(t, bytes.Equal([]byte(body), got), "%s holds other bytes", name)
 	assert.Equal(t, version, gotVersion)
 }
 
@@ -127,7 +127,8 @@ func list(t *testing.T, p pair) {
 	for entry, err := range p.b.List(t.Context(), p.dir+"2/") {
 		t.Errorf("an unused prefix yields %v, %v", entry, err)
 	}
-	for range p.b.List(t.Context(), p.dir) {
+	for _, err := range p.b.List(t.Context(), p.dir) {
+		assert.NoError(t, err)
 		break // an iterator that goes on panics
 	}
 }
