@@ -182,5 +182,5 @@ func (s *socket) configure(args protocol.ConfigureArgs) (any, error) {
 func (s *socket) models(struct{}) (protocol.Models, error) { return s.user.runtime.Models(s.ctx) }
 
 func (s *socket) directories(args protocol.DirectoriesArgs) (protocol.Directories, error) {
-	return s.user.places.Browse(args.Path)
+	return s.user.box.Browse(args.Path)
 }

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hangar-project/hangar/internal/home"
 	"github.com/hangar-project/hangar/internal/library"
 	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/worker/internal/agent"
@@ -21,7 +20,7 @@ import (
 type user struct {
 	id      int64
 	worker  *Worker
-	places  sandbox.Places
+	box     *sandbox.Box
 	runtime *agent.Runtime
 	pool    *live.Pool
 	library *library.Library
@@ -44,15 +43,16 @@ type user struct {
 }
 
 func newUser(w *Worker, id int64) *user {
-	u := &user{id: id, worker: w, places: sandbox.Places{Home: w.UserHome, Start: w.WorkDir}}
+	u := &user{id: id, worker: w}
+	u.box = sandbox.Personal(w.Config, w.UserHome, w.WorkDir, u.token)
 	u.ctx, u.cancel = context.WithCancel(w.ctx)
 	u.runtime = agent.NewRuntime(agent.Options{
 		Program: w.program.ready, Env: w.Config.RuntimeEnv(), Mark: w.mark.Child(strconv.FormatInt(id, 10)),
 		Home: w.Config.CopilotHome, Dir: w.UserHome, Token: u.token, Provider: w.Config.Provider, Model: w.Config.Model,
 	})
-	u.library = library.New(home.Home{Dir: w.Config.CopilotHome}, w.Config.Cache)
+	u.library = library.New(u.box.Copilot, u.box.State)
 	u.pool = live.NewPool(live.Options{
-		Home: u.library.Home(), Places: u.places, Runtime: u.runtime, TTL: w.Config.SessionTTL,
+		Home: u.library.Home(), Box: u.box, Runtime: u.runtime, TTL: w.Config.SessionTTL,
 		OnStatus: u.libraryChanged, Log: w.Log.With("user", id),
 	})
 	return u

@@ -21,7 +21,7 @@ func (h Home) Dismiss(id string) error {
 	if err := makeFolder(sessions, dismissedDir); err != nil {
 		return err
 	}
-	marker, err := sessions.OpenFile(path.Join(dismissedDir, id), os.O_WRONLY|os.O_CREATE|nonBlocking, 0o600)
+	marker, err := Folder{Root: sessions, label: SessionsDir}.OpenOwned(path.Join(dismissedDir, id), os.O_WRONLY|os.O_CREATE)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (h Home) Dismissed() (map[string]bool, error) {
 		return dismissed, unlessMissing(err)
 	}
 	defer sessions.Close()
-	ids, err := (&Session{Root: sessions}).Names(dismissedDir)
+	ids, err := Folder{Root: sessions}.Names(dismissedDir)
 	for _, id := range ids {
 		dismissed[id] = true
 	}

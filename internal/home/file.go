@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -18,20 +19,53 @@ const maxTextBytes = 4 << 20
 // asFolder ends a path that must be a folder. A FIFO in its place is then an error, where it would block.
 const asFolder = string(filepath.Separator) + "."
 
-// Open opens a regular file for reading. Unlike os.Root's, it refuses a FIFO instead of waiting on it.
-func (s *Session) Open(name string) (*os.File, error) {
-	file, _, err := s.openRegular(name)
+// Folder is a folder that someone with fewer rights than this process may control. No name leads out of it,
+// a FIFO is refused instead of waited on, and what is made in it belongs to its owner. Close it after use.
+type Folder struct {
+	*os.Root
+	// label names the folder in errors.
+	label string
+}
+
+// OpenFolder opens the folder name inside dir. Only dir is trusted.
+func OpenFolder(dir, name string) (Folder, error) {
+	parent, err := os.OpenRoot(dir)
+	if err != nil {
+		return Folder{}, err
+	}
+	defer parent.Close()
+	root, err := openFolder(parent, name)
+	return Folder{Root: root, label: filepath.Join(dir, name)}, err
+}
+
+// Open opens a regular file for reading.
+func (s Folder) Open(name string) (*os.File, error) {
+	file, _, err := s.openRegular(name, os.O_RDONLY)
 	return file, err
 }
 
-func (s *Session) openRegular(name string) (*os.File, fs.FileInfo, error) {
-	file, err := s.OpenFile(name, os.O_RDONLY|nonBlocking, 0)
+// OpenOwned opens a regular file for writing. A new one belongs to the folder's owner.
+func (s Folder) OpenOwned(name string, flag int) (*os.File, error) {
+	file, info, err := s.openRegular(name, flag)
+	if err == nil && info.Size() == 0 {
+		if err := inherit(s.Root, file); err != nil {
+			return nil, errors.Join(err, file.Close())
+		}
+	}
+	return file, err
+}
+
+func (s Folder) openRegular(name string, flag int) (*os.File, fs.FileInfo, error) {
+	file, err := s.OpenFile(name, flag|nonBlocking, 0o600)
 	if err != nil {
 		return nil, nil, err
 	}
 	info, err := file.Stat()
 	if err == nil && !info.Mode().IsRegular() {
-		err = fmt.Errorf("%s of session %s is not a regular file", name, s.ID)
+		err = fmt.Errorf("%s of %s is not a regular file", name, s.label)
+	}
+	if err == nil && foreignLink(s.Root, info) {
+		err = fmt.Errorf("%s of %s is a hard link to someone else's file", name, s.label)
 	}
 	if err != nil {
 		return nil, nil, errors.Join(err, file.Close())
@@ -39,21 +73,45 @@ func (s *Session) openRegular(name string) (*os.File, fs.FileInfo, error) {
 	return file, info, nil
 }
 
+// MakeAll makes a folder and those that lead to it, unless they exist.
+func (s Folder) MakeAll(name string) error {
+	dir := ""
+	for part := range strings.SplitSeq(filepath.ToSlash(name), "/") {
+		dir = filepath.Join(dir, part)
+		if err := makeFolder(s.Root, dir); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Entries lists a folder, in the order of the names.
+func (s Folder) Entries(folder string) ([]fs.DirEntry, error) {
+	dir, err := s.OpenFile(folder, os.O_RDONLY|nonBlocking, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	entries, err := dir.ReadDir(0)
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries, err
+}
+
 // ReadFile reads a regular file of at most 4 MiB.
-func (s *Session) ReadFile(name string) ([]byte, error) {
-	file, info, err := s.openRegular(name)
+func (s Folder) ReadFile(name string) ([]byte, error) {
+	file, info, err := s.openRegular(name, os.O_RDONLY)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
 	if info.Size() > maxTextBytes {
-		return nil, fmt.Errorf("%s of session %s is larger than %d MiB", name, s.ID, maxTextBytes>>20)
+		return nil, fmt.Errorf("%s of %s is larger than %d MiB", name, s.label, maxTextBytes>>20)
 	}
 	return io.ReadAll(io.LimitReader(file, maxTextBytes))
 }
 
 // readText reads a file that a person may have saved. One that is missing is empty.
-func (s *Session) readText(name string) (string, error) {
+func (s Folder) readText(name string) (string, error) {
 	data, err := s.ReadFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
@@ -62,8 +120,8 @@ func (s *Session) readText(name string) (string, error) {
 	return strings.ReplaceAll(text, "\r\n", "\n"), err
 }
 
-// Names returns the names in one of the session's folders, in no order. "." is the session's own.
-func (s *Session) Names(folder string) ([]string, error) {
+// Names returns the names in a folder, in no order. "." is this one.
+func (s Folder) Names(folder string) ([]string, error) {
 	dir, err := s.OpenFile(folder, os.O_RDONLY|nonBlocking, 0)
 	if err != nil {
 		return nil, err
@@ -73,7 +131,7 @@ func (s *Session) Names(folder string) ([]string, error) {
 }
 
 // Replace makes a file hold data. See ReplaceWith.
-func (s *Session) Replace(name string, data []byte) error {
+func (s Folder) Replace(name string, data []byte) error {
 	return s.ReplaceWith(name, func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
@@ -81,8 +139,8 @@ func (s *Session) Replace(name string, data []byte) error {
 }
 
 // ReplaceWith makes a file hold what write writes. Readers see the old content or the new, also after a
-// crash, and an error leaves the old. The file belongs to the owner of the session's folder.
-func (s *Session) ReplaceWith(name string, write func(io.Writer) error) error {
+// crash, and an error leaves the old. The file belongs to the folder's owner.
+func (s Folder) ReplaceWith(name string, write func(io.Writer) error) error {
 	temporary := filepath.Join(filepath.Dir(name), ".hangar-"+rand.Text()+".tmp")
 	file, err := s.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {

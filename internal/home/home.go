@@ -47,8 +47,12 @@ type Home struct {
 
 // Session is one session's folder. Close it after use.
 type Session struct {
-	*os.Root
+	Folder
 	ID string
+}
+
+func sessionOf(root *os.Root, id string) *Session {
+	return &Session{Folder: Folder{Root: root, label: "session " + id}, ID: id}
 }
 
 // Open opens a session's folder. It returns ErrNotFound for an invalid id too.
@@ -83,7 +87,7 @@ func OpenIn(sessions *os.Root, id string) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Session{Root: root, ID: id}, nil
+	return sessionOf(root, id), nil
 }
 
 // Create opens a session's folder, and makes it and the home if they are missing.

@@ -19,7 +19,7 @@ type Log struct {
 
 // OpenLog opens the session's event log.
 func (s *Session) OpenLog() (*Log, error) {
-	file, info, err := s.openRegular(LogFile)
+	file, info, err := s.openRegular(LogFile, os.O_RDONLY)
 	if errors.Is(err, fs.ErrNotExist) {
 		return &Log{Log: transcript.NewLog(strings.NewReader(""), 0)}, nil
 	}

@@ -32,6 +32,20 @@ func inherit(folder *os.Root, file *os.File) error {
 	return nil
 }
 
+// foreignLink reports whether a file that only root may read has been linked into another user's folder.
+func foreignLink(folder *os.Root, file fs.FileInfo) bool {
+	stat, ok := file.Sys().(*syscall.Stat_t)
+	if !ok || stat.Nlink < 2 || os.Geteuid() != 0 {
+		return false
+	}
+	info, err := folder.Stat(".")
+	if err != nil {
+		return true
+	}
+	owner, ok := info.Sys().(*syscall.Stat_t)
+	return ok && owner.Uid != 0 && owner.Uid != stat.Uid
+}
+
 func syncFolder(root *os.Root, name string) error {
 	folder, err := root.OpenFile(name, os.O_RDONLY|nonBlocking, 0)
 	if err != nil {

@@ -13,6 +13,8 @@ func ours(fs.FileInfo) bool { return true }
 
 func inherit(*os.Root, *os.File) error { return nil }
 
+func foreignLink(*os.Root, fs.FileInfo) bool { return false }
+
 // syncFolder does nothing, since Windows cannot flush a folder.
 func syncFolder(*os.Root, string) error { return nil }
 

@@ -3,10 +3,8 @@ package home
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -38,7 +36,7 @@ func (h Home) Stage(user, id string) (*Stage, error) {
 	if err != nil {
 		return nil, errors.Join(err, sessions.Close())
 	}
-	return &Stage{Session: &Session{Root: root, ID: id}, sessions: sessions, name: name}, nil
+	return &Stage{Session: sessionOf(root, id), sessions: sessions, name: name}, nil
 }
 
 // Close releases the folder.
@@ -81,35 +79,4 @@ func (s *Stage) Publish() error {
 		return err
 	}
 	return s.sessions.Rename(path.Join(s.name, newSession), s.ID)
-}
-
-// OpenOwned opens a regular file for writing. A new one belongs to the owner of the session's folder.
-func (s *Session) OpenOwned(name string, flag int) (*os.File, error) {
-	file, err := s.OpenFile(name, flag|nonBlocking, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	info, err := file.Stat()
-	if err == nil && !info.Mode().IsRegular() {
-		err = fmt.Errorf("%s of session %s is not a regular file", name, s.ID)
-	}
-	if err == nil && info.Size() == 0 {
-		err = inherit(s.Root, file)
-	}
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
-}
-
-// Entries lists one of the session's folders, in the order of the names.
-func (s *Session) Entries(folder string) ([]fs.DirEntry, error) {
-	dir, err := s.OpenFile(folder, os.O_RDONLY|nonBlocking, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer dir.Close()
-	entries, err := dir.ReadDir(0)
-	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	return entries, err
 }

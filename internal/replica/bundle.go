@@ -138,7 +138,7 @@ func extract(content io.Reader, header *tar.Header, h home.Home) error {
 		return err
 	}
 	defer folder.Close()
-	if err := folder.MkdirAll(path.Dir(name), 0o700); err != nil {
+	if err := folder.MakeAll(path.Dir(name)); err != nil {
 		return err
 	}
 	file, err := folder.OpenOwned(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL)

@@ -45,7 +45,7 @@ func (s *Session) prepare(r *run) (*agent.Spec, error) {
 	}
 	options := s.wanted()
 	var err error
-	if options.Cwd, err = s.pool.Places.Resolve(options.Cwd); err != nil {
+	if options.Cwd, err = s.pool.Box.Resolve(options.Cwd); err != nil {
 		return nil, err
 	}
 	r.asked, r.created = s.wanted(), s.disk.log == nil

@@ -72,7 +72,7 @@ func (j *journal) append(line journalLine) error {
 			return err
 		}
 		defer folder.Close()
-		if j.file, err = folder.OpenFile(journalFile, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
+		if j.file, err = folder.OpenOwned(journalFile, os.O_WRONLY|os.O_APPEND|os.O_CREATE); err != nil {
 			return err
 		}
 		lines = []journalLine{{Version: journalVersion}, line}

@@ -17,7 +17,7 @@ func (s *Session) Configure(options protocol.Options) error {
 	}
 	if options.Cwd != "" {
 		var err error
-		if options.Cwd, err = s.pool.Places.Resolve(options.Cwd); err != nil {
+		if options.Cwd, err = s.pool.Box.Resolve(options.Cwd); err != nil {
 			return err
 		}
 	}

@@ -19,7 +19,7 @@ import (
 // Options are what one user's sessions run with.
 type Options struct {
 	Home    home.Home
-	Places  sandbox.Places
+	Box     *sandbox.Box
 	Runtime *agent.Runtime
 	// TTL is how long an idle session that nobody watches stays loaded.
 	TTL time.Duration

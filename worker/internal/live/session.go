@@ -147,7 +147,7 @@ func (s *Session) interrupted() bool {
 // wanted returns the options with which the next prompt runs.
 func (s *Session) wanted() protocol.Options {
 	options := overlay(s.options, s.chosen)
-	options.Cwd = cmp.Or(options.Cwd, s.pool.Places.Start)
+	options.Cwd = cmp.Or(options.Cwd, s.pool.Box.Start)
 	return options
 }
 

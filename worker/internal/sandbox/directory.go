@@ -8,20 +8,14 @@ import (
 	"github.com/hangar-project/hangar/internal/protocol"
 )
 
-// Places is where a user may work.
-type Places struct {
-	// Home is what ~ means, and Start is where a new session works unless its user chooses otherwise.
-	Home, Start string
-}
-
 // Resolve returns the absolute path of a directory that the user named.
-func (p Places) Resolve(path string) (string, error) {
+func (b *Box) Resolve(path string) (string, error) {
 	dir := strings.TrimSpace(path)
 	if dir == "~" || strings.HasPrefix(filepath.ToSlash(dir), "~/") {
-		dir = p.Home + dir[1:]
+		dir = b.Home + dir[1:]
 	}
 	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(p.Start, dir)
+		dir = filepath.Join(b.Start, dir)
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return "", protocol.Errorf(protocol.CodeNoDirectory, "There is no directory %s on this machine. Choose another working directory.", path)
@@ -30,8 +24,8 @@ func (p Places) Resolve(path string) (string, error) {
 }
 
 // Browse lists the directories in one, apart from hidden ones.
-func (p Places) Browse(path string) (protocol.Directories, error) {
-	dir, err := p.Resolve(path)
+func (b *Box) Browse(path string) (protocol.Directories, error) {
+	dir, err := b.Resolve(path)
 	if err != nil {
 		return protocol.Directories{}, err
 	}
@@ -47,7 +41,7 @@ func (p Places) Browse(path string) (protocol.Directories, error) {
 		if entry.Type().IsRegular() || strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
-		if child, err := p.Resolve(filepath.Join(dir, entry.Name())); err == nil {
+		if child, err := b.Resolve(filepath.Join(dir, entry.Name())); err == nil {
 			listing.Children = append(listing.Children, child)
 		}
 	}

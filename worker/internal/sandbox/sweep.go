@@ -1,4 +1,3 @@
-// Package sandbox is what surrounds a user's runtime: its processes, and where it may work.
 package sandbox
 
 import (
