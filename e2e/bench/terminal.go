@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -37,7 +38,7 @@ func terminal(b *bench) {
 
 	list := func(l lister) []string { return l.list }
 	search := func(word string) func(lister) []string {
-		return func(l lister) []string { return append(l.search[:len(l.search):len(l.search)], word) }
+		return func(l lister) []string { return append(slices.Clip(l.search), word) }
 	}
 	compareListers(b, large, row{name: "List 30 of 10,000 sessions", target: 50}, list, 30)
 	compareListers(b, large, row{name: "Search 10,000 sessions: a rare word", target: 60}, search("needle7777"), 1)

@@ -31,7 +31,7 @@ type World struct {
 type Command func(*App) *cobra.Command
 
 // ExitCode is an error that ends the program with that code and prints nothing, as after a child process.
-type ExitCode int
+type ExitCode int //nolint:errname // It reads as the code that it is: return ExitCode(3).
 
 func (c ExitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
 

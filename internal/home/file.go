@@ -149,7 +149,7 @@ func (s Folder) ReplaceWith(name string, write func(io.Writer) error) error {
 	buffered := bufio.NewWriter(file)
 	err = errors.Join(write(buffered), buffered.Flush(), inherit(s.Root, file), file.Sync(), file.Close())
 	if err == nil {
-		err = s.Root.Rename(temporary, name)
+		err = s.Rename(temporary, name)
 	}
 	if err != nil {
 		return errors.Join(err, s.Remove(temporary))

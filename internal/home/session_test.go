@@ -40,6 +40,7 @@ func TestWorkspaceAsPeopleSaveIt(t *testing.T) {
 	for _, text := range []string{
 		"name: 2024\nuser_named: true\nupdated_at: 2026-06-02T10:00:00.000Z\n",
 		"\ufeffname: '2024'\r\n\r\nuser_named: True\r\nupdated_at: '2026-06-02T12:00:00+02:00'",
+		"name: 2024\nuser_named: yes\nupdated_at: 2026/06/02t12:00:00.000+0200\n",
 		"# mine\nupdated_at: 2026-06-02 10:00:00\nuser_named: \"true\"\nname: |\n  2024\nfuture: [1, 2]\n",
 	} {
 		w, err := home.ParseWorkspace([]byte(text))

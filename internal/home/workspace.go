@@ -83,10 +83,12 @@ func (w Workspace) Project() string {
 // Updated is UpdatedAt, or else CreatedAt, or else the zero time.
 func (w Workspace) Updated() time.Time {
 	for _, written := range []string{w.UpdatedAt, w.CreatedAt} {
-		var t time.Time
-		// YAML's timestamps take in both RFC 3339 and SQLite's spelling.
-		if (&yaml.Node{Kind: yaml.ScalarNode, Value: written}).Decode(&t) == nil && !t.IsZero() {
-			return t
+		// Besides RFC 3339 there is SQLite's spelling, and what people type.
+		written = strings.Replace(strings.ReplaceAll(strings.ToUpper(written), "/", "-"), " ", "T", 1)
+		for _, rest := range []string{"T15:04:05Z07:00", "T15:04:05Z0700", "T15:04:05 Z07:00", "T15:04:05", "T15:04Z07:00", ""} {
+			if t, err := time.Parse("2006-1-2"+rest, written); err == nil {
+				return t
+			}
 		}
 	}
 	return time.Time{}

@@ -71,7 +71,7 @@ func (p *pass) describe(id string, facts map[string]stored) *update {
 }
 
 func (e *entry) describe(session *home.Session, modified time.Time) {
-	w, _ := session.Workspace()
+	w, unreadable := session.Workspace()
 	updated, logged := w.Updated(), false
 	if log, err := session.OpenLog(); err == nil {
 		defer log.Close()
@@ -101,14 +101,14 @@ func (e *entry) describe(session *home.Session, modified time.Time) {
 	marks, _ := session.Marks()
 	e.pinned, e.tags = marks.Pin.On, strings.Join(marks.TagNames(), "\n")
 	e.locks, _ = session.Locks()
-	e.draft = !logged && !e.hasPlan && e.checkpoints == 0 && w.Name+w.Summary+e.stored.summary == ""
+	e.draft = !logged && !e.hasPlan && e.checkpoints == 0 && w.Name+w.Summary+e.stored.summary == "" && unreadable == nil
 	e.unread = !e.draft
 }
 
 // fillFromLog takes where a session ran from its first event.
 func fillFromLog(w *home.Workspace, log *home.Log) {
-	for record := range log.Records(0) {
-		if e := record.Event; e.Type == "session.start" {
+	for record, err := range log.Records(0) {
+		if e := record.Event; err == nil && e.Type == "session.start" {
 			w.Cwd = strings.Clone(e.Str("context.cwd"))
 			w.Repository = cmp.Or(w.Repository, strings.Clone(e.Str("context.repository")))
 			w.Branch = cmp.Or(w.Branch, strings.Clone(e.Str("context.branch")))

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"github.com/hangar-project/hangar/internal/transcript"
 )
@@ -67,7 +67,7 @@ func newDoc(passages []transcript.Passage) doc {
 	}
 	to := codec{out: make([]byte, 0, size+64*len(passages))}
 	codePassages(&to, &passages)
-	return doc{body: s2.Encode(nil, to.out), tokens: string(tokens.text)}
+	return doc{body: snappy.Encode(nil, to.out), tokens: string(tokens.text)}
 }
 
 func codePassages(c *codec, passages *[]transcript.Passage) {
@@ -93,7 +93,7 @@ func (ix *index) passages(ctx context.Context, id int64) ([]transcript.Passage, 
 	if body == nil {
 		return nil, err
 	}
-	if body, err = s2.Decode(nil, body); err != nil {
+	if body, err = snappy.Decode(nil, body); err != nil {
 		return nil, errDamaged
 	}
 	var passages []transcript.Passage

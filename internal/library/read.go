@@ -178,7 +178,11 @@ func (p *pass) readLog(ctx context.Context, u *update, c *cursor, log *home.Log,
 		if err != nil {
 			return err
 		}
-		for passage := range transcript.Passages(c.advance(log, e, limit), turn) {
+		for passage, err := range transcript.Passages(c.advance(log, e, limit), turn) {
+			if err != nil {
+				// What came before stays searchable, and doctor names the cause.
+				break
+			}
 			kept = appendPassage(kept, passage)
 		}
 		u.docs = newDocs(kept)
@@ -203,6 +207,7 @@ func (c *cursor) advance(log *home.Log, e *entry, limit int64) iter.Seq2[transcr
 		stop := c.offset + limit
 		for record, err := range log.Records(c.offset) {
 			if err != nil {
+				yield(record, err)
 				return
 			}
 			if record.Start >= stop {

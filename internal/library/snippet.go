@@ -71,7 +71,8 @@ func (s *search) find(text string) (spans []span, score int) {
 			if wanted == nil || len(attempts[i]) == 0 && w.folded[0] != wanted[0][0] {
 				continue
 			}
-			going := append(attempts[i], attempt{start: w.start})
+			attempts[i] = append(attempts[i], attempt{start: w.start})
+			going := attempts[i]
 			attempts[i] = going[:0]
 			for _, a := range going {
 				next, last := wanted[a.matched], a.matched == len(wanted)-1

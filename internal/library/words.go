@@ -25,41 +25,42 @@ type word struct {
 func words(text string) iter.Seq[word] {
 	return func(yield func(word) bool) {
 		w := word{folded: make([]byte, 0, 2*maxWordBytes)}
-		for i := 0; ; {
-			r, size := rune(' '), 1
-			if i < len(text) {
-				if c := text[i]; 'a' <= c && c <= 'z' && len(w.folded) > 0 {
-					w.folded, i = append(w.folded, c), i+1
-					continue
-				}
-				r, size = utf8.DecodeRuneInString(text[i:])
-			}
-			class := classify(r)
-			if class != letter && len(w.folded) > 0 {
-				if w.end, w.folded = i, clip(w.folded); !yield(w) {
-					return
-				}
-				w.folded, w.joined = w.folded[:0], true
-			}
-			if len(w.folded) == 0 {
-				w.start = i
-			}
-			switch i += size; class {
+		for w.end < len(text) {
+			w.start, w.folded = w.end, w.folded[:0]
+			r, size := utf8.DecodeRuneInString(text[w.start:])
+			switch w.end += size; classify(r) {
 			case space:
 				w.joined = false
-			case letter:
-				w.folded = appendFolded(w.folded, r)
 			case alone:
-				if w.end, w.folded = i, appendFolded(w.folded, r); len(w.folded) > 0 && !yield(w) {
-					return
-				}
-				w.folded, w.joined = w.folded[:0], true
+				w.folded = appendFolded(w.folded, r)
+			case letter:
+				w.folded, w.end = appendLetters(w.folded, text, w.start)
 			}
-			if i > len(text) {
+			if len(w.folded) == 0 {
+				continue
+			}
+			if w.folded = clip(w.folded); !yield(w) {
 				return
 			}
+			w.joined = true
 		}
 	}
+}
+
+// appendLetters folds the run of letters that starts at an offset, and returns where it ends.
+func appendLetters(folded []byte, text string, at int) ([]byte, int) {
+	for at < len(text) {
+		if c := text[at]; 'a' <= c && c <= 'z' {
+			folded, at = append(folded, c), at+1
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(text[at:])
+		if classify(r) != letter {
+			break
+		}
+		folded, at = appendFolded(folded, r), at+size
+	}
+	return folded, at
 }
 
 func clip(folded []byte) []byte {

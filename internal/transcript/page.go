@@ -208,8 +208,8 @@ func (l Log) findLast(value string, matches func(Event) bool) (int64, error) {
 		}
 		end = newline + 1
 		offset, clean, err := l.matchAt(end, hit, matches)
-		if err == nil && offset < 0 && !clean {
-			// The line may be the end of an event that raw newlines have split.
+		if err == nil && !clean {
+			// The line may hold the end of an event that raw newlines have split.
 			offset, _, err = l.matchAt(max(0, end-splitEventBytes), hit, matches)
 		}
 		if err != nil || offset >= 0 {

@@ -167,7 +167,8 @@ func FuzzLog(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		events, _ := scanned(t, text, 0)
 		var mended strings.Builder
-		for record := range logOf(text).Records(0) {
+		for record, err := range logOf(text).Records(0) {
+			require.NoError(t, err)
 			mended.WriteString(record.Raw + "\n")
 		}
 		again, _ := scanned(t, mended.String(), 0)
