@@ -57,8 +57,10 @@ test.describe('at an address that other devices can reach', () => {
   });
 });
 
+const github = { GITHUB_CLIENT_ID: 'fakehub-client', ALLOWED_GITHUB_USERS: 'alice' };
+
 test.describe('with GitHub sign-in', () => {
-  test.use({ variables: { GITHUB_CLIENT_ID: 'fakehub-client', ALLOWED_GITHUB_USERS: 'alice' } });
+  test.use({ variables: github });
 
   test('a stranger is refused, and the owner gets in by device flow', async ({ machine, page }) => {
     const chat = new Chat(page);
@@ -73,5 +75,20 @@ test.describe('with GitHub sign-in', () => {
     await expect(page.getByRole('link', { name: 'Open GitHub' })).toHaveAttribute('href', /\/login\/device$/);
     await machine.hub('approve', { login: 'alice' });
     await chat.ask('<<say Welcome.>>', 'Welcome.');
+  });
+});
+
+test.describe('with a client secret too', () => {
+  test.use({ variables: { ...github, GITHUB_CLIENT_SECRET: 'fakehub-secret' } });
+
+  test('one click signs in, and a refusal is explained', async ({ machine, page }) => {
+    const chat = new Chat(page);
+    await page.goto(machine.url);
+    await machine.hub('next-login', { login: 'mallory' });
+    await chat.button('Sign in with GitHub').click();
+    await expect(page.getByRole('alert')).toBeVisible();
+    await machine.hub('next-login', { login: 'alice' });
+    await chat.button('Sign in with GitHub').click();
+    await chat.connected();
   });
 });

@@ -10,7 +10,7 @@ import { useAction } from './useAction';
 import './signin.css';
 
 export function Panel(): VNode {
-  const { deviceFlow, team } = boot.value;
+  const { deviceFlow, webFlow, team } = boot.value;
   return (
     <main class="sign-in">
       <Icon name="hangar" />
@@ -21,7 +21,16 @@ export function Panel(): VNode {
           {signedOut.value}
         </p>
       )}
-      {deviceFlow && <DeviceFlow />}
+      {webFlow && (
+        <button
+          type="button"
+          class="button primary"
+          onClick={() => location.assign(`/auth/github?return=${encodeURIComponent(location.pathname)}`)}
+        >
+          Sign in with GitHub
+        </button>
+      )}
+      {deviceFlow && <DeviceFlow secondary={!!webFlow} />}
       {!team && (
         <ul>
           <li>
@@ -54,7 +63,7 @@ async function waitForGitHub({ interval, expiresIn }: DeviceCode): Promise<void>
   throw new Error('The code has expired. Start again for a new one.');
 }
 
-function DeviceFlow(): VNode {
+function DeviceFlow({ secondary }: { secondary: boolean }): VNode {
   const [code, setCode] = useState<DeviceCode>();
   const { run, busy, failure } = useAction();
 
@@ -73,8 +82,13 @@ function DeviceFlow(): VNode {
     return (
       <>
         {failure}
-        <button type="button" class="button primary" disabled={busy} onClick={() => run(signIn())}>
-          Sign in with GitHub
+        <button
+          type="button"
+          class={secondary ? 'ghost' : 'button primary'}
+          disabled={busy}
+          onClick={() => run(signIn())}
+        >
+          {secondary ? 'Use a code instead' : 'Sign in with GitHub'}
         </button>
       </>
     );

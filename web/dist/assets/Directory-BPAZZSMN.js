@@ -1,1 +1,0 @@
-import{a as n}from"./chunk-RKCME6QS.js";import"./chunk-2WVRDCND.js";import"./chunk-3HO65NX2.js";import{C as e,G as t,R as i,j as o,q as r}from"./chunk-5BVU72YP.js";function v(){let{options:c,session:m,failure:p}=e.value,s=m.value?.problem?.code==="noDirectory"||o(p.value)==="noDirectory";return r(n,{start:s?"":c.value.cwd??"",onChoose:f=>t({cwd:f}),onClose:i})}export{v as Panel};
