@@ -23,9 +23,9 @@ func TestAskRunsATurnAndContinuesASession(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(w.ask("--json", "<<stream 100 1>>").Stdout), &first))
 	assert.Equal(t, fakehub.Streamed(100), first.Answer)
 
-	second := w.ask("--session", first.Session[:8], "--model", "gpt-4.1", "<<recall w99>><<say  \x1b[2J>><<model>>")
+	second := w.ask("--session", first.Session[:8], "--model", "claude-opus-4.6", "<<recall w99>><<say  \x1b[2J>><<model>>")
 	assert.Equal(t, 0, second.Code, second.Stderr)
-	assert.Regexp(t, `^recalled=true .*model=gpt-4.1\n$`, second.Stdout)
+	assert.Regexp(t, `^recalled=true .*model=claude-opus-4.6\n$`, second.Stdout)
 	assert.NotContains(t, second.Stdout, "\x1b")
 }
 

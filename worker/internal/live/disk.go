@@ -224,6 +224,9 @@ func (s *Session) recover(folder *home.Session, log transcript.Log, crashed bool
 	for _, item := range journal.streamed {
 		s.reducer.Restore(item)
 	}
+	if len(s.queue.waiting)+len(s.reducer.Unlogged()) == 0 {
+		_ = folder.Remove(journalFile) // There may be none, and one that stays says nothing.
+	}
 	if len(s.queue.waiting) > 0 && crashed {
 		s.queue.halted, s.queue.recovered = true, true
 		// The agent can write to the journal, so the mode is not taken from it.

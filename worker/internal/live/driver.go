@@ -16,10 +16,15 @@ const (
 	draftTTL = 5 * time.Second
 	// stopPatience is how long a stop waits for the runtime to take up the prompt that it is to stop.
 	stopPatience = 2 * time.Second
+	stepGrace = 2 * time.Second
 )
 
 // drive does the session's slow work, one step at a time, until the session expires or the pool closes.
-func (s *Session) drive(ctx context.Context) {
+func (s *Session) drive(open context.Context) {
+	// A step that is cut off leaves the runtime's side of it unknown, so it gets a moment to finish.
+	ctx, cancel := context.WithCancel(context.WithoutCancel(open))
+	defer cancel()
+	defer context.AfterFunc(open, func() { time.AfterFunc(stepGrace, cancel) })()
 	defer s.closeJournal()
 	defer s.detach()
 	ticker := time.NewTicker(tick)
@@ -30,7 +35,7 @@ func (s *Session) drive(ctx context.Context) {
 			died = r.agent.Died()
 		}
 		select {
-		case <-ctx.Done():
+		case <-open.Done():
 			return
 		case <-died:
 			s.detach()
@@ -43,7 +48,7 @@ func (s *Session) drive(ctx context.Context) {
 			}
 			s.look()
 		}
-		for step := s.next(); step != nil && ctx.Err() == nil; step = s.next() {
+		for step := s.next(); step != nil && open.Err() == nil; step = s.next() {
 			if err := step(ctx); err != nil {
 				s.fail(err)
 				break
