@@ -174,3 +174,17 @@ func TestLimitsAreRefusedByName(t *testing.T) {
 	}
 	assert.ErrorContains(t, err, "More than 2 tabs and devices")
 }
+
+func TestADamagedLogResumesWithEveryAnswer(t *testing.T) {
+	w := serve(t)
+	id, _ := w.Prompt("<<say egr>><<say et>>")
+	log := filepath.Join(w.SessionDir(id), "events.jsonl")
+	text, err := os.ReadFile(log)
+	require.NoError(t, err)
+	const answer = `{"type":"assistant.message"`
+	require.NoError(t, os.WriteFile(log, []byte(strings.Replace(string(text), answer, answer+`,"data":{"mess`+answer, 1)), 0o600))
+
+	tab := w.tab().Open(id)
+	assert.Equal(t, "egret", tab.Last().Text)
+	assert.Equal(t, "recalled=true", tab.Ask("<<recall egret>>"))
+}

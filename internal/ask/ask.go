@@ -115,6 +115,9 @@ func (r *run) connect(ctx context.Context) (connected bool, err error) {
 		if message.Update == nil {
 			continue
 		}
+		if session := message.Update.Session; session != nil && session.Notice != "" && session.Notice != r.view.Session.Notice {
+			r.printer.say(session.Notice)
+		}
 		r.view.Apply(message.Update)
 		if done, err := r.follow(ctx, conn); done || err != nil {
 			return true, err

@@ -135,7 +135,7 @@ func (s *Session) eventHandler(handle func(transcript.Event)) copilot.SessionEve
 		kind := string(e.Type())
 		// These repeat other events, in great number or at great length.
 		if kind == "assistant.streaming_delta" || kind == "assistant.tool_call_delta" || kind == "tool.shell_output" ||
-			kind == "system.message" || strings.HasPrefix(kind, "model.") {
+			kind == "system.message" || strings.HasPrefix(kind, "model.") && kind != "model.call_failure" {
 			return
 		}
 		// The Copilot CLI does not echo a prompt's id as the native runtime does.

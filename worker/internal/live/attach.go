@@ -2,13 +2,19 @@ package live
 
 import (
 	"context"
+	"errors"
+	"time"
 
+	"github.com/hangar-project/hangar/internal/home"
 	"github.com/hangar-project/hangar/internal/transcript"
 	"github.com/hangar-project/hangar/worker/internal/agent"
 )
 
 // attach has the runtime create or resume the session.
 func (s *Session) attach(ctx context.Context) error {
+	if err := s.mend(ctx); err != nil {
+		return s.unlessDraft(err)
+	}
 	r := &run{}
 	spec, err := s.prepare(r)
 	if err != nil || spec == nil {
@@ -34,6 +40,27 @@ func (s *Session) attach(ctx context.Context) error {
 		s.options = overlay(s.options, spec.Options)
 	}
 	return s.skipLog()
+}
+
+// mend repairs a damaged log and keeps the original. The runtime would repair it too, but it drops events
+// that the user can see in the transcript.
+func (s *Session) mend(ctx context.Context) error {
+	folder, err := s.pool.Home.Open(s.id)
+	if errors.Is(err, home.ErrNotFound) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	faults, err := folder.Faults(ctx)
+	if err != nil || len(faults) == 0 {
+		return err
+	}
+	if _, err := folder.Repair(ctx, time.Now()); !errors.Is(err, home.ErrLive) {
+		return err
+	}
+	return nil // Whoever holds it is found next.
 }
 
 // prepare says how to open the session, or returns nil if another program has taken it.

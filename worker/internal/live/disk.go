@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/hangar-project/hangar/internal/home"
-	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/internal/transcript"
 )
 
@@ -57,12 +56,12 @@ func (s *Session) look() {
 // follow catches up with the files of a session that the runtime does not hold.
 func (s *Session) follow() error {
 	if !s.loaded {
-		return s.load(true)
+		return s.load(false)
 	}
 	folder, err := s.pool.Home.Open(s.id)
 	if errors.Is(err, home.ErrNotFound) {
 		if s.disk.hasContent {
-			return s.load(true)
+			return s.load(false)
 		}
 		return nil
 	}
@@ -79,7 +78,7 @@ func (s *Session) follow() error {
 		return err
 	}
 	if !continues || heldBy == "" && s.heldBy != "" {
-		return s.load(true)
+		return s.load(false)
 	}
 	s.heldBy = heldBy
 	s.readFacts(folder)
@@ -153,87 +152,6 @@ func (s *Session) skipLog() error {
 	}
 	s.disk.log, s.disk.offset = log.Info, log.Size()
 	return log.Close()
-}
-
-// load reads the session afresh: the end of its log, then what the journal adds to that.
-// After a crash the queue waits for the user, who may not want it to run on a half-finished turn.
-func (s *Session) load(crashed bool) error {
-	s.journal.close()
-	s.reducer, s.start, s.heldBy = &transcript.Reducer{}, transcript.Place{}, ""
-	s.disk = disk{existed: s.disk.existed}
-	s.feed.restart()
-	folder, err := s.pool.Home.Open(s.id)
-	if errors.Is(err, home.ErrNotFound) {
-		s.reducer.OnChange, s.queue.waiting, s.loaded = s.onChange, nil, true
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	s.disk.existed = s.disk.existed || !s.loaded
-	s.loaded = false
-	if s.heldBy, err = s.holder(folder); err != nil {
-		return err
-	}
-	log, err := folder.OpenLog()
-	if err != nil {
-		return err
-	}
-	defer log.Close()
-	records, start, err := log.Tail(pageItems)
-	if err != nil {
-		return err
-	}
-	s.start, s.disk.log = start, log.Info
-	for _, record := range records {
-		s.apply(record.Event)
-		s.disk.offset = record.End
-	}
-	if s.heldBy == "" {
-		s.reducer.Interrupt()
-		if err := s.recover(folder, log.Log, crashed); err != nil {
-			return err
-		}
-	}
-	if err := s.readContext(folder); err != nil {
-		return err
-	}
-	s.readFacts(folder)
-	s.reducer.OnChange, s.loaded = s.onChange, true
-	return nil
-}
-
-func (s *Session) recover(folder *home.Session, log transcript.Log, crashed bool) error {
-	journal, err := readJournal(folder)
-	if err != nil {
-		return err
-	}
-	s.queue.waiting = nil
-	for _, prompt := range journal.queue {
-		logged, err := log.HasPrompt(prompt.ID)
-		if err != nil {
-			return err
-		}
-		// The Copilot CLI does not log a prompt's id, so there the text has to do.
-		if !logged && !s.reducer.Has(protocol.Item{Kind: protocol.KindUser, Text: prompt.Text, At: prompt.At}) {
-			delete(s.queue.done, prompt.ID)
-			s.queue.waiting = append(s.queue.waiting, prompt)
-		}
-	}
-	for _, item := range journal.streamed {
-		s.reducer.Restore(item)
-	}
-	if len(s.queue.waiting)+len(s.reducer.Unlogged()) == 0 {
-		_ = folder.Remove(journalFile) // There may be none, and one that stays says nothing.
-	}
-	if len(s.queue.waiting) > 0 && crashed {
-		s.queue.halted, s.queue.recovered = true, true
-		// The agent can write to the journal, so the mode is not taken from it.
-		journal.options.Mode = ""
-		s.chosen = overlay(journal.options, s.chosen)
-	}
-	return nil
 }
 
 func (s *Session) readFacts(folder *home.Session) {

@@ -16,7 +16,7 @@ const (
 	draftTTL = 5 * time.Second
 	// stopPatience is how long a stop waits for the runtime to take up the prompt that it is to stop.
 	stopPatience = 2 * time.Second
-	stepGrace = 2 * time.Second
+	stepGrace    = 2 * time.Second
 )
 
 // drive does the session's slow work, one step at a time, until the session expires or the pool closes.

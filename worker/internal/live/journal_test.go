@@ -3,7 +3,6 @@ package live
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -33,7 +32,7 @@ func TestAJournalTornAtAnyByteKeepsAllThatWasWrittenBefore(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, first, state.queue)
 		for _, item := range state.streamed {
-			require.True(t, strings.HasPrefix("Hello", item.Text))
+			require.Equal(t, "Hello"[:len(item.Text)], item.Text)
 		}
 		if size == len(whole) {
 			require.Equal(t, "Hello", state.streamed[0].Text)

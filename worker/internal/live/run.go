@@ -27,6 +27,8 @@ type run struct {
 	// unsettled is set when the journal holds something that the log should now take over.
 	unsettled bool
 	stopAsked time.Time
+	// retrying says why the runtime is asking the model again, which can go on for minutes.
+	retrying string
 }
 
 // busy reports whether the next prompt has to wait.
@@ -61,7 +63,17 @@ func (s *Session) onEvent(from *run, e transcript.Event) {
 		s.decide(agent.Verdict{}, func(a *approval) bool { return a.Item == e.Str("toolCallId") })
 	}
 	if e.AgentID == "" {
+		from.trackRetry(e)
 		s.track(from, e)
+	}
+}
+
+func (r *run) trackRetry(e transcript.Event) {
+	switch e.Type {
+	case "model.call_failure":
+		r.retrying = transcript.ExplainModelError(int(e.Data.Get("statusCode").Int()), "") + " Hangar is trying again meanwhile."
+	case "assistant.message_start", "assistant.message", "assistant.turn_end", "assistant.idle":
+		r.retrying = ""
 	}
 }
 

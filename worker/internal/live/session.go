@@ -114,7 +114,9 @@ func (s *Session) state() protocol.Session {
 	for _, a := range s.approvals {
 		state.Approvals = append(state.Approvals, a.Approval)
 	}
-	if s.disk.context != "" {
+	if s.run != nil && s.run.retrying != "" {
+		state.Notice = s.run.retrying
+	} else if s.disk.context != "" {
 		state.Notice = "This session's earlier conversation is not here. It continues from its summary, plan and last checkpoints."
 	}
 	return state

@@ -1,0 +1,93 @@
+package live
+
+import (
+	"errors"
+
+	"github.com/hangar-project/hangar/internal/home"
+	"github.com/hangar-project/hangar/internal/protocol"
+	"github.com/hangar-project/hangar/internal/transcript"
+)
+
+// load reads the session afresh: the end of its log, then what the journal adds to that.
+// After a crash the queue waits for the user, who may not want it to run on a half-finished turn.
+func (s *Session) load(crashed bool) error {
+	s.journal.close()
+	s.reducer, s.start, s.heldBy = &transcript.Reducer{}, transcript.Place{}, ""
+	s.disk = disk{existed: s.disk.existed}
+	s.feed.restart()
+	folder, err := s.pool.Home.Open(s.id)
+	if errors.Is(err, home.ErrNotFound) {
+		s.reducer.OnChange, s.queue.waiting, s.loaded = s.onChange, nil, true
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	s.disk.existed = s.disk.existed || !s.loaded
+	s.loaded = false
+	if s.heldBy, err = s.holder(folder); err != nil {
+		return err
+	}
+	log, err := folder.OpenLog()
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	records, start, err := log.Tail(pageItems)
+	if err != nil {
+		return err
+	}
+	s.start, s.disk.log = start, log.Info
+	for _, record := range records {
+		s.apply(record.Event)
+		s.disk.offset = record.End
+	}
+	if s.heldBy == "" {
+		s.reducer.Interrupt()
+		if err := s.recover(folder, log.Log, crashed); err != nil {
+			return err
+		}
+	}
+	if err := s.readContext(folder); err != nil {
+		return err
+	}
+	s.readFacts(folder)
+	s.reducer.OnChange, s.loaded = s.onChange, true
+	return nil
+}
+
+func (s *Session) recover(folder *home.Session, log transcript.Log, crashed bool) error {
+	journal, err := readJournal(folder)
+	if err != nil {
+		return err
+	}
+	var waiting []queued
+	for _, prompt := range journal.queue {
+		logged, err := log.HasPrompt(prompt.ID)
+		if err != nil {
+			return err
+		}
+		// The Copilot CLI does not log a prompt's id, so there the text has to do.
+		if !logged && !s.reducer.Has(protocol.Item{Kind: protocol.KindUser, Text: prompt.Text, At: prompt.At}) {
+			delete(s.queue.done, prompt.ID)
+			waiting = append(waiting, prompt)
+			// One that this process did not queue was left by a process that died.
+			crashed = crashed || s.queue.index(prompt.ID) < 0
+		}
+	}
+	s.queue.waiting = waiting
+	for _, item := range journal.streamed {
+		s.reducer.Restore(item)
+	}
+	if len(s.queue.waiting)+len(s.reducer.Unlogged()) == 0 {
+		_ = folder.Remove(journalFile) // There may be none, and one that stays says nothing.
+	}
+	if len(s.queue.waiting) > 0 && crashed {
+		s.queue.halted, s.queue.recovered = true, true
+		// The agent can write to the journal, so the mode is not taken from it.
+		journal.options.Mode = ""
+		s.chosen = overlay(journal.options, s.chosen)
+	}
+	return nil
+}
