@@ -3,6 +3,7 @@ package functions
 import (
 	"archive/zip"
 	"encoding/json"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -104,6 +105,12 @@ func (s *Server) exportAccount(w http.ResponseWriter, r *request) error {
 		return err
 	}
 	if err := r.mine.Export(r.Context(), add); err != nil {
+		return err
+	}
+	err = s.sessions(r).Export(r.Context(), func(name string) (io.Writer, error) {
+		return archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: s.now()})
+	})
+	if err != nil {
 		return err
 	}
 	return archive.Close()

@@ -24,6 +24,9 @@ var groups = map[string]func(*bench){
 	"picker":         picker,
 	"picker-huge":    pickerHugeSession,
 	"server-memory":  serverMemory,
+	"sync-small":     syncSmall,
+	"sync-huge":      syncHuge,
+	"sync-many":      syncMany,
 	"server-idle":    serverIdle,
 	"terminal":       terminal,
 }

@@ -63,8 +63,9 @@ type Entry struct {
 	Summary Summary `json:"summary"`
 	// Rev is the catalog's cursor at the session's last change.
 	Rev int64 `json:"rev"`
-	// Deleted marks a tombstone. It keeps the id, the time and LogHash, to know the deleted session again.
+	// Deleted marks a tombstone. It keeps the id, the time and the log's size and hash, to know the deleted session again.
 	Deleted bool   `json:"deleted,omitempty"`
+	LogSize int64  `json:"logSize,omitempty"`
 	LogHash string `json:"logHash,omitempty"`
 	// Unstarted is set while the session has nothing but a worker's journal, and so is of no use to a laptop.
 	Unstarted bool `json:"unstarted,omitempty"`

@@ -106,7 +106,7 @@ func (j *job) scanLog(stamp home.Stamp) (*localFile, error) {
 	}
 	stored := j.rec.Agreed[home.LogFile].Size
 	var last point
-	if old.Stamp != stamp && old.grewInto(log, state, size) {
+	if time.Since(log.Info.ModTime()) < verifyAfter && old.Stamp != stamp && old.grewInto(log, state, size) {
 		last, state.Unverified = old.Log.Points[len(old.Log.Points)-1], true
 		state.Points = slices.DeleteFunc(slices.Clone(old.Log.Points), func(p point) bool { return p.Size != stored && p.Size != last.Size })
 	} else if 0 < stored && stored < size {

@@ -140,8 +140,9 @@ func (p *pass) planDeleted(j *job) error {
 	if log == "" && len(j.rec.Agreed) > 0 {
 		known = len(j.outgoing()) == 0
 	}
-	if j.Deleted = known; !known && len(j.rec.Agreed) == 0 && j.entry.Summary.UpdatedAt > 0 {
-		// With no record, the times have to tell. That is enough to hold back a push, but not to remove a copy.
+	earlier := log == "" || j.local(home.LogFile).Size < j.entry.LogSize
+	if j.Deleted = known; !known && earlier && len(j.rec.Agreed) == 0 && j.entry.Summary.UpdatedAt > 0 {
+		// With no record, size and time have to tell. That is enough to hold back a push, but not to remove a copy.
 		updated, err := j.updatedAt()
 		if err != nil {
 			return err

@@ -11,14 +11,14 @@ import (
 )
 
 // Export calls write with each of the user's blobs, named relative to the user. It leaves out the account and
-// the spent tickets, which hold credentials.
+// the spent tickets, which hold credentials, and the sessions, for which there is Sessions.Export.
 func (u *User) Export(ctx context.Context, write func(name string, body []byte) error) error {
 	for entry, err := range u.bucket.List(ctx, u.prefix) {
 		if err != nil {
 			return err
 		}
 		name := strings.TrimPrefix(entry.Key, u.prefix)
-		if name == accountName || name == ticketsName {
+		if name == accountName || name == ticketsName || strings.HasPrefix(name, sessionsDir) {
 			continue
 		}
 		body, _, err := u.bucket.Get(ctx, entry.Key)

@@ -14,6 +14,9 @@ import (
 	"github.com/hangar-project/hangar/internal/protocol"
 )
 
+// sessionsDir holds the version of the layout.
+const sessionsDir = "sync/v1/"
+
 // parallelBlobs bounds one request's operations in flight.
 const parallelBlobs = 16
 
@@ -34,7 +37,7 @@ type Sessions struct {
 // Sessions returns the user's sessions, which may take up quota bytes of storage. now is the clock of
 // leases and of the sweep.
 func (u *User) Sessions(quota int64, now func() time.Time) *Sessions {
-	return &Sessions{bucket: u.bucket, prefix: u.prefix + "sync/v1/", codec: u.codec, quota: quota, now: now}
+	return &Sessions{bucket: u.bucket, prefix: u.prefix + sessionsDir, codec: u.codec, quota: quota, now: now}
 }
 
 // blob is a blob that is written once.

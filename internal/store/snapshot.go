@@ -157,7 +157,7 @@ func (s *Sessions) encode(ctx context.Context, revision protocol.Revision, snap 
 		return nil, row{}, err
 	}
 	r, err := s.describe(ctx, revision.Session, snap)
-	r.LogHash = snap.file(home.LogFile).Hash
+	r.LogSize, r.LogHash = snap.file(home.LogFile).Size, snap.file(home.LogFile).Hash
 	r.Snapshot, r.Blobs, r.Bytes = blobName(revision.Base, frame.Hash(body)), 1+len(snap.Packs), int64(len(body))
 	for _, size := range snap.Packs {
 		r.Bytes += size

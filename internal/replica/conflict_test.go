@@ -1,0 +1,132 @@
+package replica_test
+
+import (
+	"fmt"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hangar-project/hangar/internal/home"
+	"github.com/hangar-project/hangar/internal/library"
+	"github.com/hangar-project/hangar/internal/protocol"
+	"github.com/hangar-project/hangar/internal/replica"
+)
+
+func TestBothContinuationsSurviveAsOneFork(t *testing.T) {
+	hub, a, b := laptops(t)
+	share(a, b)
+	a.say(id, "from a")
+	a.sync(push)
+	release := b.hold(id)
+	b.say(id, "from b")
+	fork := b.sync(push)[0].Fork
+
+	// A copy of b's disk, which knows nothing of that fork.
+	c := newDevice(t, hub, false)
+	c.write(id, home.LogFile, b.log(id))
+	b.say(id, "more from b")
+	b.sync(both)
+	release()
+	for _, d := range []*device{c, b, a, c} {
+		d.sync(both)
+	}
+	for _, d := range []*device{a, b, c} {
+		require.ElementsMatch(t, []string{id, fork}, d.ids())
+		require.Equal(t, event("first")+event("from a"), d.log(id))
+		require.Equal(t, event("first")+event("from b")+event("more from b"), d.log(fork))
+		require.Contains(t, d.title(fork), "Shared (fork")
+	}
+}
+
+func TestEditsOnBothSidesMergeOrAreBothKept(t *testing.T) {
+	_, a, b := laptops(t)
+	share(a, b)
+	for d, name := range map[*device]string{a: "Apple", b: "Berry"} {
+		d.edit(id, func(s *home.Session) error { return s.SetName(name, time.Now()) })
+		marks := home.Marks{}
+		marks.SetTags([]string{name}, time.Now())
+		d.write(id, home.MarksFile, string(marks.Bytes()))
+		d.write(id, home.PlanFile, "plan of "+name)
+		d.write(id, "files/notes.txt", name)
+	}
+	a.sync(push)
+	b.sync(push)
+	a.sync(pull)
+	require.Equal(t, a.files(id), b.files(id))
+	require.Equal(t, "Apple / Berry", a.title(id))
+	require.Regexp(t, "(?s)plan of Apple.*plan of Berry", a.read(id, home.PlanFile))
+	require.Contains(t, fmt.Sprint(a.files(id)), ".txt:Berry files/notes.txt:Apple")
+	entries, err := a.Entries()
+	require.NoError(t, err)
+	require.Len(t, entries[0].Summary.Tags, 2)
+}
+
+func TestARenameSurvivesATurnElsewhereAndEachSideKeepsItsDirectory(t *testing.T) {
+	_, a, b := laptops(t)
+	share(a, b)
+	a.write(id, home.WorkspaceFile, "cwd: /on/a\nname: Mine\nuser_named: true\n")
+	b.write(id, home.WorkspaceFile, "cwd: /on/b\nname: Shared\nupdated_at: 2026-07-01T00:00:00.000Z\n")
+	for _, d := range []*device{b, a, b} {
+		d.sync(both)
+	}
+	require.Equal(t, "Mine", b.title(id))
+	require.Contains(t, a.read(id, home.WorkspaceFile), "/on/a")
+	require.Contains(t, b.read(id, home.WorkspaceFile), "/on/b")
+	require.Empty(t, append(a.sync(both), b.sync(both)...))
+}
+
+func TestALostReplyIsNoConflict(t *testing.T) {
+	hub, a, b := laptops(t)
+	share(a, b)
+	a.write(id, home.PlanFile, "one")
+	committed := false
+	hub.Fails.Store(new(func(what string, done bool) bool {
+		committed = committed || what == protocol.SyncCommitPath && done
+		return committed
+	}))
+	_, err := a.Sync(t.Context(), push)
+	require.Error(t, err)
+	hub.Fails.Store(nil)
+	a.write(id, home.PlanFile, "two")
+	a.sync(push)
+	b.sync(pull)
+	require.Equal(t, "two", b.read(id, home.PlanFile))
+}
+
+func TestADeleteOnTheServerSticksUntilTheSessionGoesOn(t *testing.T) {
+	hub, a, _ := laptops(t)
+	worker, other := newDevice(t, hub, true), newDevice(t, hub, true)
+	share(a, worker)
+	other.sync(pull)
+	require.NoError(t, worker.Delete(t.Context(), id))
+	other.sync(replica.Run{Pull: true, OnlyLocal: true})
+	require.Empty(t, append(worker.ids(), other.ids()...))
+	for range 2 {
+		a.sync(both)
+		require.Zero(t, blobs(t, hub))
+		require.Equal(t, event("first"), a.log(id))
+		a.forget()
+	}
+	a.say(id, "second")
+	a.sync(push)
+	worker.sync(pull)
+	require.Equal(t, a.files(id), worker.files(id))
+}
+
+func TestADeleteOnALaptopIsRememberedButAWipedHomeComesBack(t *testing.T) {
+	_, a, b := laptops(t)
+	share(a, b)
+	lib := library.New(b.options.Home, t.TempDir())
+	defer lib.Close()
+	require.NoError(t, lib.Delete(t.Context(), id))
+	require.Empty(t, b.sync(both))
+	remote, err := b.RemoteOnly()
+	require.NoError(t, err)
+	require.Empty(t, remote)
+
+	require.NoError(t, os.RemoveAll(a.options.Home.Dir))
+	a.sync(both)
+	require.Equal(t, event("first"), a.log(id))
+}

@@ -1,0 +1,135 @@
+package replica_test
+
+import (
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hangar-project/hangar/e2e/homes"
+	"github.com/hangar-project/hangar/internal/home"
+	"github.com/hangar-project/hangar/internal/library"
+	"github.com/hangar-project/hangar/internal/protocol"
+	"github.com/hangar-project/hangar/internal/replica"
+)
+
+func (d *device) acquire(id string) *replica.Lease {
+	lease, err := d.Acquire(d.t.Context(), id)
+	require.NoError(d.t, err)
+	return lease
+}
+
+func (d *device) save(lease *replica.Lease) replica.Outcome {
+	outcome, err := lease.Save(d.t.Context())
+	require.NoError(d.t, err)
+	return outcome
+}
+
+func TestALeaseMakesOthersWait(t *testing.T) {
+	hub, a, _ := laptops(t)
+	worker := newDevice(t, hub, true)
+	share(a, worker)
+	lease := worker.acquire(id)
+	_, err := newDevice(t, hub, true).Acquire(t.Context(), id)
+	require.True(t, replica.Is(err, protocol.CodeLeased), err)
+	a.say(id, "laptop")
+	require.True(t, replica.Is(a.sync(push)[0].Waiting, protocol.CodeLeased))
+	require.NoError(t, lease.Release(t.Context()))
+	require.True(t, a.sync(push)[0].Pushed)
+}
+
+func TestAWorkerThatWasCutOffSavesItsSideAsAFork(t *testing.T) {
+	hub, a, _ := laptops(t)
+	worker := newDevice(t, hub, true)
+	share(a, worker)
+	lease, release := worker.acquire(id), worker.hold(id)
+	hub.Ahead.Add(int64(time.Hour))
+	a.say(id, "laptop")
+	a.sync(push)
+	worker.say(id, "worker")
+	fork := worker.save(lease).Fork
+	worker.say(id, "the turn ends")
+	require.Equal(t, fork, worker.save(lease).Fork)
+	release()
+	_, err := worker.Fetch(t.Context(), id)
+	require.NoError(t, err)
+	a.sync(pull)
+	require.Equal(t, event("first")+event("worker")+event("the turn ends"), a.log(fork))
+	require.Equal(t, event("first")+event("laptop"), worker.log(id))
+}
+
+func TestTheJournalTravelsBetweenWorkersOnly(t *testing.T) {
+	hub, a, _ := laptops(t)
+	first, second := newDevice(t, hub, true), newDevice(t, hub, true)
+	first.write(id, protocol.JournalFile, "queued\n")
+	lease := first.acquire(id)
+	first.save(lease)
+	require.Empty(t, a.sync(pull))
+	first.say(id, "ran")
+	first.save(lease)
+	require.NoError(t, lease.Release(t.Context()))
+	a.sync(pull)
+	require.Len(t, a.files(id), 1)
+	a.say(id, "laptop")
+	a.sync(push)
+	_, err := second.Fetch(t.Context(), id)
+	require.NoError(t, err)
+	require.Equal(t, "queued\n", second.read(id, protocol.JournalFile))
+	_, err = second.Fetch(t.Context(), "unknown")
+	require.ErrorIs(t, err, home.ErrNotFound)
+}
+
+func TestManySavesLeaveFewBlobs(t *testing.T) {
+	hub, a, _ := laptops(t)
+	worker := newDevice(t, hub, true)
+	lease := worker.acquire(id)
+	for range 100 {
+		worker.say(id, strings.Repeat(rand.Text(), 600))
+		worker.save(lease)
+	}
+	require.Less(t, blobs(t, hub), 8)
+	before := hub.Operations.Load()
+	worker.say(id, "last")
+	worker.save(lease)
+	require.LessOrEqual(t, hub.Operations.Load()-before, int64(7))
+	a.sync(pull)
+	require.True(t, worker.log(id) == a.log(id))
+}
+
+func TestAnEmptyWorkerListsAndSearchesWithoutLogs(t *testing.T) {
+	hub, a, _ := laptops(t)
+	sessions, err := homes.Bulk(a.options.Home.Dir, 100, 1)
+	require.NoError(t, err)
+	a.sync(push)
+	worker := newDevice(t, hub, true)
+	lib, local := library.New(worker.options.Home, t.TempDir()), library.New(a.options.Home, t.TempDir())
+	defer lib.Close()
+	defer local.Close()
+	list := func(lib *library.Library, search string) []protocol.Summary {
+		listing, err := lib.List(t.Context(), library.Query{Query: protocol.Query{Search: search}, Freshness: library.Complete})
+		require.NoError(t, err)
+		return listing.Sessions
+	}
+	catchUp := func() {
+		_, _, err := worker.Refresh(t.Context())
+		require.NoError(t, err)
+		require.NoError(t, worker.ListIn(t.Context(), lib))
+		require.NoError(t, worker.IndexIn(t.Context(), lib))
+	}
+	catchUp()
+	want := list(local, "")
+	for i := range want {
+		want[i].Remote = true
+	}
+	require.Equal(t, want, list(lib, ""))
+	a.say(sessions[77].ID, "zebrafish")
+	a.sync(push)
+	catchUp()
+	for _, word := range []string{fmt.Sprint("needle", 77), "zebrafish"} {
+		require.Equal(t, sessions[77].ID, list(lib, word)[0].ID)
+	}
+	require.Empty(t, worker.ids())
+}
