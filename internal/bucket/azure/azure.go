@@ -3,6 +3,7 @@ package azure
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -107,7 +108,8 @@ func (b *Bucket) Delete(ctx context.Context, key, ifVersion string) error {
 		return err
 	}
 	client := b.container.NewBlobClient(key)
-	_, err := client.Delete(ctx, &blob.DeleteOptions{AccessConditions: condition(ifVersion)})
+	// No blob has the ETag 0. The condition "must not exist" is not honoured on a delete everywhere.
+	_, err := client.Delete(ctx, &blob.DeleteOptions{AccessConditions: condition(cmp.Or(ifVersion, "0"))})
 	if err == nil {
 		return nil
 	}
