@@ -70,7 +70,7 @@ func browserHugeSession(b *bench) {
 		m.Setenv("COPILOT_HOME=" + home)
 		s := b.serve(hangarApp, m)
 		result := s.browse("openSession", map[string]any{"title": session.Name, "text": homes.LastAnswer})
-		result["peak"], result["tree"] = procMegabytes(b, s.Pid(), "status", "VmHWM"), treePSS(b, s.Pid())
+		result["peak"], result["tree"] = procMegabytes(b, s.Pid(), "status", "VmHWM"), treePSS(b, s.Process)
 		return result
 	})
 	b.report(row{name: "Open a 560 MB log", unit: "ms", figure: medians["shown"], target: 300})
@@ -82,7 +82,7 @@ func serverMemory(b *bench) {
 	b.sideBySide(func(b *bench, app string) figures {
 		s := b.serve(app, b.machine())
 		s.browse("devices", map[string]any{"count": 3})
-		return figures{"pss": treePSS(b, s.Pid())}
+		return figures{"pss": treePSS(b, s.Process)}
 	}, keyedRow{"pss", row{name: "Memory (PSS), one user on 3 devices", unit: "MB", target: 150}})
 }
 

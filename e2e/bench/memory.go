@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strconv"
 
-	"github.com/shirou/gopsutil/v4/process"
 	"github.com/stretchr/testify/require"
 
 	"github.com/hangar-project/hangar/e2e/rig"
@@ -24,18 +23,9 @@ func procMegabytes(t rig.T, pid int, file, field string) float64 {
 }
 
 // treePSS is the memory of a process and all its descendants, in megabytes. Pages that they share count once.
-func treePSS(t rig.T, pid int) (total float64) {
-	for _, p := range tree(pid) {
+func treePSS(t rig.T, root *rig.Process) (total float64) {
+	for _, p := range root.Tree() {
 		total += procMegabytes(t, int(p.Pid), "smaps_rollup", "Pss")
 	}
 	return total
-}
-
-func tree(pid int) []*process.Process {
-	all := []*process.Process{{Pid: int32(pid)}}
-	children, _ := all[0].Children() // one that has ended has none
-	for _, child := range children {
-		all = append(all, tree(int(child.Pid))...)
-	}
-	return all
 }

@@ -53,17 +53,7 @@ func (b *bench) serve(app string, m *rig.Machine) *server {
 			}
 		}
 	})
-	if app == peerApp {
-		b.Cleanup(s.killTree)
-	}
 	return s
-}
-
-// killTree ends the peer's runtimes with it. They would go on writing to a machine that is being removed.
-func (s *server) killTree() {
-	for _, p := range tree(s.Pid()) {
-		_ = p.Kill() // it may have ended
-	}
 }
 
 func freePort(t rig.T) string {

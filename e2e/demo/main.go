@@ -31,8 +31,7 @@ func main() {
 		select {
 		case <-t.Context().Done():
 		case <-server.Exited():
-			// Ctrl-C reaches the server too, and it may be the first to end.
-			require.Zero(t, server.Stop(), "the server failed")
+			t.Errorf("The server ended.")
 		}
 	})
 	if !ok {

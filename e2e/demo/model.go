@@ -12,7 +12,7 @@ import (
 
 const (
 	label = "*This is the demo's scripted model. It is not an AI, and it answers every prompt from a script.*\n\n"
-	menu  = "\n\nTry **ask me**, **long answer** or **rate limit** next. Any other prompt repeats the tour."
+	menu  = "\n\nTry **long answer** or **rate limit** next. Any other prompt repeats the tour."
 
 	bug = "  const tax = Math.floor(net * taxRate);"
 	fix = "  const tax = Math.round(net * taxRate);"
@@ -45,12 +45,6 @@ func (m *model) improvise(prompt string, results []string) steps {
 	case strings.Contains(prompt, "long answer"):
 		return say(label + strings.Repeat("This answer goes on for a while. Reload the page, open it in a second tab, "+
 			"queue a follow-up or press **Stop**: the run belongs to the session, so nothing is lost.\n\n", 60))
-	case strings.Contains(prompt, "ask me"):
-		return slices.Concat(
-			say(label+"An agent can stop and ask."),
-			tool("ask_user", arguments{"question": "How should half a cent be rounded?", "choices": []string{"Up", "Down", "To the even cent"}}),
-			say("The tool came back with:\n\n> "+strings.Join(results, "")+menu),
-		)
 	default:
 		return m.tour(results)
 	}

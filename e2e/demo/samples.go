@@ -36,7 +36,7 @@ func samples(home string) []*homes.Session {
 				"3. The server returns the stored reply, and does not act again.\n\n"+
 				"> Refunds need one: without it, a timeout and a retry pay the customer twice."),
 
-		session(170, "storefront", "ja-checkout", "チェックアウト画面の翻訳").Turn(
+		session(170, "storefront", "ja-checkout", "Translate the checkout into Japanese").Turn(
 			"「Place order」ボタンを日本語にしてください。", "「注文を確定する」にしました。支払いが発生することが伝わる表現です。"),
 
 		session(310, "infra", "main", "Rotate the deploy key").Turn(

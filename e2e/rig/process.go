@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/shirou/gopsutil/v4/process"
 	"github.com/stretchr/testify/require"
 )
 
@@ -19,6 +20,8 @@ type Process struct {
 	cmd    *exec.Cmd
 	exited chan struct{}
 	output output
+	// family is the process and its descendants, as they were when it was told to end.
+	family []*process.Process
 }
 
 // Start starts a program on the machine.
@@ -33,6 +36,10 @@ func start(t T, cmd *exec.Cmd) *Process {
 	p := &Process{t: t, cmd: cmd, exited: make(chan struct{})}
 	p.output.grew = make(chan struct{})
 	cmd.Stdout, cmd.Stderr = &p.output, &p.output
+	if _, catchesCtrlC := t.(*Scope); catchesCtrlC {
+		// Otherwise the process gets Ctrl-C as well as Stop's signal, and takes the two for an order to quit at once.
+		leaveProcessGroup(cmd)
+	}
 	require.NoError(t, cmd.Start())
 	go func() {
 		_ = cmd.Wait() // end reports the exit code
@@ -40,6 +47,7 @@ func start(t T, cmd *exec.Cmd) *Process {
 	}()
 	t.Cleanup(func() {
 		p.Stop()
+		p.killOrphans()
 		if t.Failed() {
 			t.Logf("%s printed:\n%s", cmd, p.Output())
 		}
@@ -88,6 +96,7 @@ func (p *Process) Kill() { p.end(os.Kill) }
 func (p *Process) Stop() int { return p.end(syscall.SIGTERM) }
 
 func (p *Process) end(signal os.Signal) int {
+	p.family = append(p.family, p.Tree()...)
 	if p.cmd.Process.Signal(signal) != nil {
 		_ = p.cmd.Process.Kill() // it has ended already, or this is Windows
 	}
