@@ -29,7 +29,7 @@ func (l *Library) Resolve(prefix string) (string, error) {
 	if err != nil || slices.Contains(ids, prefix) {
 		return prefix, err
 	}
-	ids = slices.DeleteFunc(ids, func(id string) bool { return len(id) < len(prefix) || !strings.EqualFold(id[:len(prefix)], prefix) })
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !startsID(id, prefix) })
 	switch slices.Sort(ids); len(ids) {
 	case 0:
 		return "", notFound(prefix)
@@ -43,6 +43,10 @@ func (l *Library) Resolve(prefix string) (string, error) {
 func CheckName(name string) (string, error) {
 	name = home.OneLine(name)
 	return name, checkText("name", name, MaxNameChars)
+}
+
+func startsID(id, prefix string) bool {
+	return len(id) >= len(prefix) && strings.EqualFold(id[:len(prefix)], prefix)
 }
 
 // Rename gives a session the user's own name. It refuses one that a process holds, which would write the

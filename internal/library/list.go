@@ -146,79 +146,34 @@ func (l *Library) Projects(ctx context.Context, q Query) (projects []protocol.Gr
 	return projects, err
 }
 
-func (l *Library) freshen(ctx context.Context, p *pass, freshness Freshness, windowOnly bool) error {
-	switch {
-	case freshness == Complete:
-		if _, err := p.sweep(ctx, !windowOnly, 0); err != nil || windowOnly {
-			return err
-		}
-		return p.readAll(ctx, nil)
-	case freshness == Known && p.swept.Load():
-		return nil
-	}
-	more, err := p.sweep(ctx, true, promptDescriptions)
+func (p *pass) selectAll(ctx context.Context, q Query, s *search) ([]result, error) {
+	entries, err := p.listed(ctx, s)
 	if err != nil {
-		return err
-	}
-	if err := l.readSome(ctx, p, p.unread(nil)); err != nil || !more {
-		return err
-	}
-	l.catchUp()
-	return nil
-}
-
-// complete brings the sessions of a window wholly up to date.
-func (p *pass) complete(ctx context.Context, window []result) ([]result, error) {
-	ids := make([]string, len(window))
-	for i, r := range window {
-		ids[i] = r.id
-	}
-	if err := p.check(ctx, ids); err != nil {
 		return nil, err
 	}
-	if err := p.readAll(ctx, ids); err != nil {
-		return nil, err
-	}
-	for i, id := range ids {
-		window[i].entry = p.entry(id)
-	}
-	return slices.DeleteFunc(window, func(r result) bool { return r.entry == nil || r.draft }), nil
+	results := make([]result, len(entries))
+	err = p.each(ctx, len(entries), func(i int) { results[i] = q.judge(s, entries[i]) })
+	return slices.DeleteFunc(results, func(r result) bool { return r.entry == nil }), err
 }
 
-// backlog counts the sessions that cannot be searched yet.
-func (ix *index) backlog() int {
-	described := 0
-	unread := ix.where(func(e *entry) bool {
-		if !e.remote {
-			described++
-		}
-		return e.unread
-	})
-	return len(unread) + max(0, int(ix.folders.Load())-described)
-}
-
-func (ix *index) selectAll(ctx context.Context, q Query, s *search) ([]result, error) {
-	entries, err := ix.listed(ctx, s)
-	results := make([]result, 0, len(entries))
-	for _, e := range entries {
-		excluded := func(re *regexp.Regexp) bool {
-			return re.MatchString(e.cwd) || re.MatchString(e.title) || re.MatchString(e.id)
-		}
-		refuses := func(f filter) bool { return !f.passes(e, q.status) }
-		if q.Project != "" && e.project != q.Project || slices.ContainsFunc(s.filters, refuses) {
-			continue
-		}
-		r := result{entry: e}
-		if len(s.terms) > 0 {
-			if r.score, r.doc = s.rank(e); r.score == 0 {
-				continue
-			}
-		}
-		if !slices.ContainsFunc(q.Exclude, excluded) {
-			results = append(results, r)
+// judge returns the zero result for a session that the query does not select.
+func (q *Query) judge(s *search, e *entry) result {
+	refuses := func(f filter) bool { return !f.passes(e, q.status) }
+	if q.Project != "" && e.project != q.Project || slices.ContainsFunc(s.filters, refuses) {
+		return result{}
+	}
+	r := result{entry: e}
+	if len(s.terms) > 0 {
+		if r.score, r.doc = s.rank(e); r.score == 0 {
+			return result{}
 		}
 	}
-	return results, err
+	for _, re := range q.Exclude {
+		if re.MatchString(e.cwd) || re.MatchString(e.title) || re.MatchString(e.id) {
+			return result{}
+		}
+	}
+	return r
 }
 
 // listed returns the entries that are not drafts, and looks up the search's terms as of the same moment:

@@ -13,6 +13,9 @@ import (
 // MaxSearchChars is the longest search.
 const MaxSearchChars = 500
 
+// shortestID is the least of an id that a search takes for one. Shorter words are too often hexadecimal by chance.
+const shortestID = 4
+
 // What a term adds to a session's rank, by the best place in which it is found.
 const (
 	scoreTitleWord   = 100
@@ -134,11 +137,14 @@ func (s *search) rank(e *entry) (score int, best int64) {
 		for _, doc := range e.docs {
 			content = max(content, t.scoreIn(doc))
 		}
-		points := max(content, t.scoreNames(e, title))
-		if points == 0 {
+		switch points := max(content, t.scoreNames(e, title)); {
+		case points > 0:
+			score += points
+		case abbreviates(t.text, title) || abbreviates(t.text, fold(e.project)):
+			score += scoreFuzzy
+		default:
 			return 0, 0
 		}
-		score += points
 	}
 	most, together := 0, false
 	for _, doc := range e.allDocs() {
@@ -186,11 +192,8 @@ func (t *term) scoreNames(e *entry, title string) int {
 			score = scoreInsideName
 		}
 	}
-	switch {
-	case len(t.text) >= 4 && len(t.text) <= len(e.id) && strings.EqualFold(e.id[:len(t.text)], t.text):
+	if len(t.text) >= shortestID && startsID(e.id, t.text) {
 		return scorePlace
-	case score == 0 && (abbreviates(t.text, title) || abbreviates(t.text, fold(e.project))):
-		return scoreFuzzy
 	}
 	return score
 }

@@ -3,7 +3,6 @@ package library
 import (
 	"hash/maphash"
 	"iter"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -134,15 +133,15 @@ func appendFolded(to []byte, r rune) []byte {
 // fold takes case and accents out of a text, and keeps its spaces and punctuation.
 func fold(text string) string {
 	for i := range len(text) {
-		if text[i] >= utf8.RuneSelf {
-			folded := make([]byte, 0, len(text))
-			for _, r := range text {
+		if c := text[i]; c >= utf8.RuneSelf || 'A' <= c && c <= 'Z' {
+			folded := append(make([]byte, 0, len(text)), text[:i]...)
+			for _, r := range text[i:] {
 				folded = appendFolded(folded, r)
 			}
 			return string(folded)
 		}
 	}
-	return strings.ToLower(text)
+	return text
 }
 
 // shortPrefix is the length up to which a word's beginnings are tokens of their own. Gathering every word
