@@ -31,7 +31,9 @@ func (s *Service) confirm(ctx context.Context, c *Caller, always bool) error {
 		}
 		user, err := s.verify(ctx, c, always)
 		if errors.Is(err, github.ErrUnavailable) && !s.cfg.Team {
-			return nil // the owner needs no GitHub to use their own server
+			// The owner needs no GitHub to use their own server, and should not wait for it on every request.
+			_, err = s.Update(ctx, c, func(a *store.Account) error { a.GitHub.Checked = s.now(); return nil })
+			return err
 		}
 		if !errors.Is(err, github.ErrBadToken) && !errors.Is(err, errNotAllowed) {
 			return err

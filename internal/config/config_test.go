@@ -69,7 +69,7 @@ func TestAnEnvFileAsPeopleSaveIt(t *testing.T) {
 	const clean = "# mine\n\nexport PORT=4000\nHOST=file\nSESSION_SECRET=\"0123456789$ABCDEF\"\nCOPILOT_HOME = ~/work # here\nGITHUB_REPO="
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	require.NoError(t, err)
-	for _, text := range []string{clean, "\uFEFF" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), utf16} {
+	for _, text := range []string{clean, "\uFEFF" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"), utf16} {
 		cfg, err := withFile(t, text, "HOST=real")
 		require.NoError(t, err)
 		assert.NotEmpty(t, cfg.EnvFile)

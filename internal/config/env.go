@@ -56,7 +56,7 @@ func (e env) addFile(path string) (bool, error) {
 	}
 	// The parser would expand $NAME, and so silently shorten a secret that holds a dollar sign.
 	const dollar = "\uE000"
-	text := strings.ReplaceAll(string(raw), "$", dollar) + "\n"
+	text := strings.NewReplacer("$", dollar, "\r\n", "\n", "\r", "\n").Replace(string(raw)) + "\n"
 	values, ok := parseFile(text)
 	if !ok {
 		// The parser's own message quotes the rest of the file, secrets included.
