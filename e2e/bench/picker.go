@@ -21,8 +21,7 @@ const (
 )
 
 func picker(b *bench) {
-	m := rig.NewMachine(b, rig.Hub(b))
-	m.Setenv("COPILOT_HOME=" + b.bulkHome(pickerSessions))
+	m := machineOn(b, b.bulkHome(pickerSessions))
 	// This also builds the index.
 	newest := listedSessions(b, m, "--list", "0")[:pickerKeys+1]
 	needle := listedSessions(b, m, "--search", "needle4217")[0]

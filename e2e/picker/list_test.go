@@ -91,6 +91,18 @@ func TestTheListAndThePreviewFollowTheDisk(t *testing.T) {
 	p.matches(`▌◐ .*Older .*working`)
 }
 
+func TestEnterMeansTheNewestSessionEvenIfTheIndexIsBehind(t *testing.T) {
+	d := newDesk(t)
+	d.script("copilot", reporter)
+	d.add("Indexed")
+	require.Contains(t, d.Hangar().Stdout, "Indexed")
+	newest := d.add("Unseen")
+	p := d.openAt(140, 40)
+	p.Await("+ New Session")
+	p.Type(console.Enter)
+	require.Contains(t, p.Await("args[", "cooked"), newest.ID)
+}
+
 func TestSearching(t *testing.T) {
 	d := newDesk(t)
 	d.save(d.session(homes.Workspace{Name: "Billing"}).Turn("why", "The webhook retries twice."))

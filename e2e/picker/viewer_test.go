@@ -61,6 +61,27 @@ func TestTheViewerOpensAtTheMatchAndSearchesWithin(t *testing.T) {
 	p.Await("No match")
 }
 
+func TestSearchingWithinALargeLog(t *testing.T) {
+	d := newDesk(t)
+	s := d.session(homes.Workspace{Name: "Large"})
+	for n := range 900 {
+		answer := "nothing"
+		if n%300 == 100 {
+			answer = fmt.Sprintf(`The "Rare Bird" %d.`, n)
+		}
+		s.Turn("go on", answer, homes.Shell("make", strings.Repeat("output ", 6000)))
+	}
+	d.save(s)
+	p := d.open()
+	p.Type("v")
+	p.Await("q back")
+	p.Type(`/the "rare bird"`)
+	for _, step := range [][2]string{{console.Enter, "700"}, {"N", "400"}, {"N", "100"}, {"N", "700"}, {"n", "100"}, {"n", "400"}} {
+		p.Type(step[0])
+		p.Await(`"Rare Bird" ` + step[1])
+	}
+}
+
 func TestTheViewerFollowsASessionAndShowsToolOutput(t *testing.T) {
 	d := newDesk(t)
 	s := d.add("Growing")

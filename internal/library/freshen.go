@@ -15,6 +15,8 @@ func (l *Library) freshen(ctx context.Context, p *pass, freshness Freshness, win
 		return p.readAll(ctx, nil)
 	case freshness == Known && p.swept.Load():
 		return nil
+	case freshness == Glimpse:
+		return p.glimpse(ctx)
 	}
 	more, err := p.sweep(ctx, true, promptDescriptions)
 	if err != nil {

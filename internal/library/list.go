@@ -26,6 +26,8 @@ const (
 	Complete
 	// Known answers from the index alone, fast enough for each keystroke. Use it while a Watch runs.
 	Known
+	// Glimpse is the quickest that shows anything, for a first frame. It may be out of date or incomplete.
+	Glimpse
 )
 
 // Query selects a window of sessions. A Limit of 0 means all.

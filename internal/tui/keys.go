@@ -56,7 +56,8 @@ func (m *model) ready(msg tea.Msg) bool {
 	case m.search.Focused():
 		return searchMotion(key) == 0
 	}
-	return key == "/" || key == "q" || key == "?" || key == "esc" || !m.list.outdated && motion(key, 2) != 0
+	movable := m.list.glimpsed || !m.list.outdated
+	return key == "/" || key == "q" || key == "?" || key == "esc" || movable && motion(key, 2) != 0
 }
 
 func (m *model) input(msg tea.Msg) tea.Cmd {

@@ -13,8 +13,9 @@ import (
 
 // The fewest sessions to load at a time. Each result of a search costs a snippet, so a search loads fewer.
 const (
-	listWindow   = 512
-	searchWindow = 24
+	listWindow    = 512
+	searchWindow  = 24
+	glimpseWindow = 80
 )
 
 // list is a window on the sessions that match. Row 0 is "New Session", so session i is on row i+1.
@@ -31,7 +32,9 @@ type list struct {
 	stale, outdated bool
 	// fromTop means that the next listing starts afresh, where others keep the selection.
 	fromTop bool
-	err     error
+	// glimpsed means that the rows are the first frame's, from before the disk was looked at.
+	glimpsed bool
+	err      error
 }
 
 func (l *list) at(row int) (protocol.Summary, bool) {
@@ -49,7 +52,11 @@ func (l *list) settled() bool {
 	return !l.outdated && (loaded || l.cursor == 0 || l.err != nil)
 }
 
-func (l *list) move(by int) { l.cursor = clamp(l.cursor+by, 0, l.Total) }
+func (l *list) move(by int) {
+	l.cursor = clamp(l.cursor+by, 0, l.Total)
+	// Someone who has begun to move about is not taken back to the top.
+	l.fromTop = l.fromTop && !l.glimpsed
+}
 
 // reveal scrolls so that the cursor is among the rows on the screen.
 func (l *list) reveal(rows int) {
@@ -60,7 +67,7 @@ func (l *list) reveal(rows int) {
 
 func (l *list) invalidate() {
 	l.load.stop()
-	l.outdated = true
+	l.outdated, l.glimpsed = true, false
 }
 
 func (l *list) restart() {
@@ -81,6 +88,19 @@ func (m *model) query() library.Query {
 }
 
 func (m *model) searching() bool { return strings.TrimSpace(m.search.Value()) != "" }
+
+// glimpse fills the first frame. Keys that act on a session wait for the list that follows it.
+func (m *model) glimpse() tea.Cmd {
+	q := m.query()
+	q.Freshness, q.Limit = library.Glimpse, glimpseWindow
+	return m.list.load.start(m.ctx, func(ctx context.Context) finish {
+		listing, _ := m.Library.List(ctx, q) // The next list reports any error.
+		return func() tea.Cmd {
+			m.list.Listing, m.list.glimpsed = listing, listing.Total > 0
+			return nil
+		}
+	})
+}
 
 // loadList loads the window around the cursor, unless the one at hand will do.
 func (m *model) loadList() tea.Cmd {
@@ -133,7 +153,7 @@ func (l *list) show(listing protocol.Listing, around string) {
 		l.stale = true
 		return
 	}
-	l.Listing, l.outdated, l.fromTop = listing, false, false
+	l.Listing, l.outdated, l.fromTop, l.glimpsed = listing, false, false, false
 	l.move(0)
 }
 

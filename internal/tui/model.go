@@ -92,8 +92,9 @@ func newModel(ctx context.Context, opts Options) *model {
 	m := &model{
 		Options: opts, ctx: ctx, env: opts.Environ, changes: opts.Library.Watch(ctx),
 		dark: true, colour: true, theme: newTheme(true, true, ansi.WcWidth),
-		chosen: map[string]protocol.Summary{},
-		list:   list{cursor: 1, outdated: true},
+		chosen:  map[string]protocol.Summary{},
+		preview: preview{near: map[string]loaded{}},
+		list:    list{cursor: 1, outdated: true, fromTop: true},
 	}
 	m.search = newInput("/ ", m.line(opts.Search))
 	m.search.CharLimit = library.MaxSearchChars
@@ -102,7 +103,7 @@ func newModel(ctx context.Context, opts Options) *model {
 }
 
 func (m *model) Init() tea.Cmd {
-	return tea.Batch(m.loadList(), m.awaitChange, m.tick(), tea.RequestBackgroundColor)
+	return tea.Batch(m.glimpse(), m.awaitChange, m.tick(), tea.RequestBackgroundColor)
 }
 
 func (m *model) tick() tea.Cmd {
@@ -121,7 +122,8 @@ func (m *model) awaitChange() tea.Msg {
 
 // changed has everything on the screen read again.
 func (m *model) changed() {
-	m.list.stale, m.preview.stale = true, true
+	m.list.stale = true
+	m.preview.version++
 	if m.viewer != nil {
 		m.viewer.stale = true
 	}

@@ -97,11 +97,21 @@ func (r reader) beside(place string, way direction) (protocol.Page, error) {
 	}
 }
 
+// goal is a kind of page to look for. The clue, if any, is text without which a page is not worth reading.
+type goal struct {
+	clue   string
+	wanted func([]protocol.Item) bool
+}
+
 // seek reads on from a place until a page is wanted. It returns an empty page if none is.
-func (r reader) seek(ctx context.Context, place string, way direction, wanted func([]protocol.Item) bool) (protocol.Page, error) {
+func (r reader) seek(ctx context.Context, place string, way direction, g goal) (protocol.Page, error) {
 	for ctx.Err() == nil {
-		p, err := r.beside(place, way)
-		if err != nil || wanted(p.Items) {
+		next, more, err := r.skip(ctx, place, way, g.clue)
+		if err != nil || !more {
+			return protocol.Page{}, err
+		}
+		p, err := r.beside(next, way)
+		if err != nil || g.wanted(p.Items) {
 			return p, err
 		}
 		if place = way.edge(p); place == "" {

@@ -2,7 +2,9 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -10,17 +12,19 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/hangar-project/hangar/internal/display"
+	"github.com/hangar-project/hangar/internal/home"
 	"github.com/hangar-project/hangar/internal/protocol"
 )
 
 // preview is the pane that tells of the selected session.
 type preview struct {
-	protocol.Preview
-	id   string
-	err  error
+	loaded
+	id string
+	// near holds the selected session and its neighbours, so that a step shows its preview in the same frame.
+	near map[string]loaded
 	load job
-	// stale means that the disk has changed since the load began.
-	stale bool
+	// version counts the changes on disk.
+	version int
 	// expanded gives it the whole window.
 	expanded bool
 	// lines are the sections as last drawn, or nil.
@@ -28,22 +32,42 @@ type preview struct {
 	top   int
 }
 
+// loaded is a session's preview as of a version.
+type loaded struct {
+	protocol.Preview
+	err  error
+	asOf int
+}
+
 // loadPreview runs one load at a time, so a held arrow key skips the sessions that it passes.
 func (m *model) loadPreview() tea.Cmd {
 	p := &m.preview
-	session, ok := m.list.current()
-	if session.ID != p.id {
-		p.Preview, p.id, p.err, p.stale, p.lines, p.top = protocol.Preview{}, session.ID, nil, true, nil, 0
+	if session, _ := m.list.current(); session.ID != p.id {
+		p.loaded, p.id, p.lines, p.top = p.near[session.ID], session.ID, nil, 0
 	}
-	if !ok || session.Remote || !p.stale || p.load.running() || m.viewer != nil || m.layout().preview.width == 0 {
+	if p.load.running() || m.viewer != nil || m.layout().preview.width == 0 {
 		return nil
 	}
-	p.stale = false
+	var wanted []string
+	for _, step := range []int{0, 1, -1} {
+		if session, ok := m.list.at(m.list.cursor + step); ok && !session.Remote {
+			wanted = append(wanted, session.ID)
+		}
+	}
+	maps.DeleteFunc(p.near, func(id string, _ loaded) bool { return !slices.Contains(wanted, id) })
+	at := slices.IndexFunc(wanted, func(id string) bool {
+		held, ok := p.near[id]
+		return !ok || id == p.id && held.asOf != p.version
+	})
+	if at < 0 {
+		return nil
+	}
+	id, version := wanted[at], p.version
 	return p.load.start(m.ctx, func(ctx context.Context) finish {
-		loaded, err := m.Library.Preview(ctx, session.ID)
+		preview, err := m.Library.Preview(ctx, id)
 		return func() tea.Cmd {
-			if p.id == session.ID {
-				p.Preview, p.err, p.lines = loaded, err, nil
+			if p.near[id] = (loaded{preview, err, version}); id == p.id {
+				p.loaded, p.lines = p.near[id], nil
 			}
 			return nil
 		}
@@ -125,7 +149,8 @@ func (m *model) sections(width int) []string {
 		}
 		add(fmt.Sprintf("%s (%d)", title, count), body)
 	}
-	if p.err != nil {
+	// The list is about to lose a session that has gone.
+	if p.err != nil && !errors.Is(p.err, home.ErrNotFound) {
 		add("Error", m.paragraph(m.red, p.err.Error(), width))
 	}
 	add("Generated summary", m.excerpt(plain, p.Generated, width, each))

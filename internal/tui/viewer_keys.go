@@ -73,10 +73,10 @@ func (m *model) findInput(msg tea.Msg) tea.Cmd {
 }
 
 // seek shows the first wanted page from a place on. It then calls arrive, or miss if there is none.
-func (m *model) seek(place string, way direction, wanted func([]protocol.Item) bool, arrive func(), miss finish) tea.Cmd {
+func (m *model) seek(place string, way direction, g goal, arrive func(), miss finish) tea.Cmd {
 	v, s := m.viewer, m.viewer.style
 	return m.task.start(m.ctx, func(ctx context.Context) finish {
-		p, err := readPage(m.Library.Home(), v.session.ID, s, func(r reader) (protocol.Page, error) { return r.seek(ctx, place, way, wanted) })
+		p, err := readPage(m.Library.Home(), v.session.ID, s, func(r reader) (protocol.Page, error) { return r.seek(ctx, place, way, g) })
 		return m.unless(err, func() tea.Cmd {
 			if m.notice = (notice{}); len(p.Items) == 0 {
 				return miss()
@@ -93,7 +93,7 @@ func (m *model) seek(place string, way direction, wanted func([]protocol.Item) b
 
 // jump goes to the start of the log, or going backwards to its end.
 func (m *model) jump(way direction) tea.Cmd {
-	return m.seek("", way, func(items []protocol.Item) bool { return len(items) > 0 }, func() {}, func() tea.Cmd { return nil })
+	return m.seek("", way, goal{wanted: func(items []protocol.Item) bool { return len(items) > 0 }}, func() {}, func() tea.Cmd { return nil })
 }
 
 // next returns the first line after from that passes a test, or -1.
@@ -144,7 +144,7 @@ func (m *model) findNext(way direction, wrapped bool) tea.Cmd {
 		return n.mayBeIn(s, items) && slices.ContainsFunc(s.lines(items), func(l line) bool { return len(n.within(l)) > 0 })
 	}
 	m.say("Searching… Esc stops.")
-	return m.seek(place, way, wanted, func() {
+	return m.seek(place, way, goal{clueOf(n.text), wanted}, func() {
 		v.hit = v.next(v.entry(way), way, v.matches)
 		if v.centre(); wrapped {
 			m.say("Went on from the other end.")
@@ -172,7 +172,7 @@ func (m *model) nextPrompt(way direction) tea.Cmd {
 	wanted := func(items []protocol.Item) bool {
 		return slices.ContainsFunc(items, func(item protocol.Item) bool { return item.Kind == protocol.KindUser && item.Parent == "" })
 	}
-	return m.seek(v.edge(way), way, wanted, func() { v.top = max(0, v.next(v.entry(way), way, isPrompt)) }, func() tea.Cmd { return nil })
+	return m.seek(v.edge(way), way, goal{wanted: wanted}, func() { v.top = max(0, v.next(v.entry(way), way, isPrompt)) }, func() tea.Cmd { return nil })
 }
 
 func (m *model) viewerBox(box pane) []string {
