@@ -2,10 +2,12 @@ package chat
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/hangar-project/hangar/e2e/rig"
 	"github.com/hangar-project/hangar/internal/protocol"
@@ -27,6 +29,18 @@ func TestApprovalsShowTheExactActionAndDecideIt(t *testing.T) {
 	assert.FileExists(t, notes)
 	assert.Equal(t, protocol.ItemDenied, tab.Items[1].Status)
 	assert.Contains(t, tab.Items[2].Tool.Diff, "+a line")
+}
+
+func TestReadingAsksOnceAndOnlyOutsideTheWorkingDirectory(t *testing.T) {
+	w := serve(t)
+	inside, outside := filepath.Join(w.Work, "inside"), "/etc/passwd"
+	require.NoError(t, os.WriteFile(inside, []byte("within"), 0o600))
+	tab := w.newChat()
+	prompt := tab.Send(fmt.Sprintf(`<<tool view {"path":%q}>><<tool view {"path":%q}>>`, inside, outside))
+	assert.Equal(t, outside, tab.Answer(protocol.Allow).Path)
+	tab.Finish(prompt)
+	assert.Contains(t, tab.Items[1].Text, "within")
+	assert.Contains(t, tab.Items[2].Text, "root")
 }
 
 func TestASessionGrantCoversThatCommandInThatSessionOnly(t *testing.T) {

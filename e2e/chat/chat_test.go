@@ -155,6 +155,28 @@ func TestModelEffortAndDirectoryChangeMidConversation(t *testing.T) {
 	assert.Equal(t, options, w.tab().Open(tab.Session.ID).Session.Options)
 }
 
+func TestADraftKeepsTheDirectoryChosenLast(t *testing.T) {
+	w := serve(t)
+	tab := w.tab().NewChat(protocol.Options{Cwd: t.TempDir()})
+	awaitFile(t, filepath.Join(w.SessionDir(tab.Session.ID), "workspace.yaml"))
+	w.Output("git", "init", "--initial-branch=topic")
+	tab.Call(protocol.OpConfigure, protocol.ConfigureArgs{Session: tab.Session.ID, Options: protocol.Options{Cwd: w.Work}}, nil)
+	prompt := protocol.Prompt{ID: "p", Text: "hello"}
+	tab.Call(protocol.OpPrompt, protocol.PromptArgs{Session: tab.Session.ID, Prompt: prompt, New: &protocol.Options{}}, nil)
+	tab.Finish(prompt)
+
+	w.server.Stop()
+	w.server.Restart()
+	session := w.tab().Open(tab.Session.ID).Session
+	assert.Equal(t, w.Work, session.Options.Cwd)
+	assert.Equal(t, "topic", session.Branch)
+}
+
+func awaitFile(t *testing.T, path string) {
+	t.Helper()
+	require.Eventually(t, func() bool { _, err := os.Stat(path); return err == nil }, time.Minute, 10*time.Millisecond)
+}
+
 func TestAMissingDirectoryIsAskedFor(t *testing.T) {
 	w := serve(t)
 	gone := t.TempDir()
@@ -227,7 +249,7 @@ func TestASessionWithoutALogContinuesFromItsPlan(t *testing.T) {
 func TestAnUnusedDraftLeavesNothingBehind(t *testing.T) {
 	w := serve(t)
 	dir := w.SessionDir(w.newChat().Session.ID)
-	require.Eventually(t, func() bool { _, err := os.Stat(dir); return err == nil }, time.Minute, 10*time.Millisecond)
+	awaitFile(t, dir)
 	w.server.Stop()
 	assert.NoDirExists(t, dir)
 }

@@ -157,7 +157,7 @@ func (tab *Tab) Until(what string, condition func() bool) *Tab {
 	defer cancel()
 	for !condition() {
 		message, err := tab.Conn.Next(ctx)
-		require.NoError(tab.t, err, "waiting for %s, with %+v, problem %v and\n%s", what, tab.Session, tab.Session.Problem, strings.Join(tab.Lines(), "\n"))
+		require.NoError(tab.t, err, "waiting for %s, with\n%+v\nproblem %v and\n%s", what, tab.Session, tab.Session.Problem, strings.Join(tab.Lines(), "\n"))
 		if message.Update != nil {
 			tab.Apply(message.Update)
 		}

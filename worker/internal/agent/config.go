@@ -19,6 +19,8 @@ type Spec struct {
 	Resume bool
 	// Options.Cwd must exist: the runtime would silently use its own directory.
 	Options protocol.Options
+	// Moved is set when the folder of a session without a log names another directory.
+	Moved bool
 	// Context is added to the system message.
 	Context string
 	// OnEvent gets the session's events, one at a time and in order.

@@ -43,8 +43,12 @@ func (r *Runtime) Open(ctx context.Context, spec Spec) (*Session, error) {
 		if s.sdk, err = p.client.ResumeSession(ctx, spec.ID, resumeConfig(config)); err == nil {
 			err = s.askAgain(ctx)
 		}
-	} else {
-		s.sdk, err = p.client.CreateSession(ctx, config)
+	} else if s.sdk, err = p.client.CreateSession(ctx, config); err == nil && spec.Moved {
+		err = s.recordDirectory(ctx, spec.Options.Cwd)
+	}
+	if err == nil {
+		// As in the CLI, reading needs no approval. Paths outside the working directory still do.
+		_, err = s.sdk.RPC.Permissions.Configure(ctx, &rpc.PermissionsConfigureParams{ApproveAllReadPermissionRequests: new(true)})
 	}
 	if err == nil {
 		return s, nil
@@ -74,6 +78,17 @@ func (s *Session) askAgain(ctx context.Context) error {
 		return fmt.Errorf("approvals could not be turned on: %v", err) //nolint:errorlint // Open would show only a wrapped RPCError.
 	}
 	return nil
+}
+
+// recordDirectory corrects workspace.yaml, which the runtime does on a resume but not on a create.
+func (s *Session) recordDirectory(ctx context.Context, cwd string) error {
+	place, err := s.sdk.RPC.Metadata.GetWorkingDirectoryContext(ctx, &rpc.SessionMetadataGetWorkingDirectoryContextRequest{Cwd: cwd})
+	if err != nil {
+		// The Copilot CLI cannot look the repository up.
+		place = &rpc.SessionMetadataGetWorkingDirectoryContextResult{Cwd: cwd}
+	}
+	_, err = s.sdk.RPC.Workspaces.UpdateMetadata(ctx, &rpc.WorkspacesUpdateMetadataRequest{Context: place})
+	return err
 }
 
 // Died is closed when the runtime's process has ended.

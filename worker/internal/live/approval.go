@@ -21,6 +21,8 @@ const (
 // approval is a request that waits for a person.
 type approval struct {
 	protocol.Approval
+	// asked is the Approval as the agent put it, without an id or a deadline.
+	asked protocol.Approval
 	scope string
 	// latest is when it is denied even if nobody has seen it.
 	latest time.Time
@@ -31,7 +33,7 @@ type approval struct {
 }
 
 func newApproval(request agent.Request, now time.Time) *approval {
-	a := &approval{Approval: request.Approval, scope: request.Scope, latest: now.Add(unattended), verdict: make(chan agent.Verdict, 1)}
+	a := &approval{Approval: request.Approval, asked: request.Approval, scope: request.Scope, latest: now.Add(unattended), verdict: make(chan agent.Verdict, 1)}
 	a.ID, a.Deadline = rand.Text(), a.latest.UnixMilli()
 	return a
 }
@@ -69,7 +71,7 @@ func (s *Session) ask(ctx context.Context, from *run, request agent.Request) age
 	switch {
 	case s.run != from || from.closing || !from.active():
 		a.verdict <- agent.Verdict{}
-	case granted, from.mode == protocol.ModeAutopilot && s.wanted().Mode == protocol.ModeAutopilot && !request.NeedsPerson:
+	case granted, request.Approval == from.allowed && from.allowed.Item != "", from.mode == protocol.ModeAutopilot && s.wanted().Mode == protocol.ModeAutopilot && !request.NeedsPerson:
 		a.verdict <- agent.Verdict{Allowed: true}
 	default:
 		s.approvals = append(s.approvals, a)
@@ -97,6 +99,9 @@ func (s *Session) Answer(id string, decision protocol.Decision) error {
 			return protocol.Errorf(protocol.CodeInvalid, "%q is not an answer to this request.", decision)
 		}
 		s.pool.Log.Info("approval", "session", s.id, "kind", a.Kind, "decision", decision)
+		if verdict.Allowed {
+			s.run.allowed = a.asked
+		}
 		s.decide(verdict, same)
 		return nil
 	})

@@ -21,12 +21,6 @@ func (s *Session) attach(ctx context.Context) error {
 		return s.unlessDraft(err)
 	}
 	opened, err := s.pool.Runtime.Open(ctx, *spec)
-	if err == nil && spec.Resume {
-		// Our own resume has to be in the log before we look there for someone else's.
-		if err = opened.Flush(ctx); err != nil {
-			opened.Close()
-		}
-	}
 	s.mu.Lock()
 	if err != nil {
 		s.run = nil
@@ -78,6 +72,7 @@ func (s *Session) prepare(r *run) (*agent.Spec, error) {
 	r.asked, r.created = s.wanted(), s.disk.log == nil
 	spec := &agent.Spec{
 		ID: s.id, Resume: s.disk.log != nil, Options: options, Context: s.disk.context,
+		Moved:   s.disk.workspace.Cwd != "" && s.disk.workspace.Cwd != options.Cwd,
 		OnEvent: func(e transcript.Event) { s.onEvent(r, e) },
 		Ask:     func(ctx context.Context, request agent.Request) agent.Verdict { return s.ask(ctx, r, request) },
 	}
@@ -124,7 +119,7 @@ func (s *Session) detach() {
 	if s.isDraft() {
 		s.removeDraft()
 	}
-	if err := s.load(r.active()); err != nil {
+	if err := s.load(r.busy()); err != nil {
 		s.failLocked(err)
 	}
 }

@@ -100,7 +100,7 @@ func (s *Session) takenOver() (bool, error) {
 		return heldBy != "", err
 	}
 	var resumed bool
-	continues, err := s.readOn(folder, func(e transcript.Event) { resumed = resumed || e.Type == "session.resume" })
+	continues, err := s.readOn(folder, func(e transcript.Event) { resumed = resumed || e.Type == "session.resume" && e.ID != s.run.resumed })
 	s.readFacts(folder)
 	return err == nil && (resumed || !continues), err
 }

@@ -15,6 +15,8 @@ type run struct {
 	// asked are the options that it was opened with, and created is set if it was not resumed.
 	asked   protocol.Options
 	created bool
+	// resumed is the id of its own session.resume event, which reaches the log only with the first prompt.
+	resumed string
 	// closing is set once its events no longer count.
 	closing bool
 	// prompted is set once a prompt has been sent, and mode is that of the last one.
@@ -27,6 +29,9 @@ type run struct {
 	// unsettled is set when the journal holds something that the log should now take over.
 	unsettled bool
 	stopAsked time.Time
+	// allowed is the last request that the user allowed. For a path outside the working directory the
+	// runtime asks twice about one call.
+	allowed protocol.Approval
 	// retrying says why the runtime is asking the model again, which can go on for minutes.
 	retrying string
 }
@@ -87,6 +92,8 @@ func (s *Session) track(r *run, e transcript.Event) {
 		}
 		s.queue.finish(r.sending)
 		r.sending, r.unsettled = "", true
+	case "session.resume":
+		r.resumed = e.ID
 	case "session.title_changed":
 		s.disk.title = e.Str("title")
 	case "session.error":
