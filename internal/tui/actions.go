@@ -75,10 +75,7 @@ func (m *model) download(ctx context.Context, session protocol.Summary) error {
 	if m.Pull == nil {
 		return protocol.Errorf(protocol.CodeNotFound, "This session is only on the server. Get it with: hangar sync pull")
 	}
-	if err := m.Pull(ctx, session.ID); err != nil {
-		return err
-	}
-	return m.Library.Refresh(ctx, session.ID)
+	return m.Pull(ctx, session.ID)
 }
 
 // change edits sessions one by one. A failure does not stop the others, and those that failed stay chosen.
@@ -148,6 +145,9 @@ func (m *model) askDelete(sessions []protocol.Summary) {
 		title: "Delete " + plural(len(sessions), "session") + "?", text: text, verb: "delete",
 		yes: func() tea.Cmd {
 			return m.change("Deleted", sessions, func(ctx context.Context, session protocol.Summary) error {
+				if session.Remote {
+					return protocol.Errorf(protocol.CodeInvalid, "%q is only on the server. Delete it in the browser.", session.Title)
+				}
 				return m.Library.Delete(ctx, session.ID)
 			})
 		},

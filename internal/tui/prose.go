@@ -18,6 +18,8 @@ type line struct {
 	rest string
 	// prompt is set on the first line of what the user said.
 	prompt bool
+	// item is the item's id, on its first line, if the item is shown in every style.
+	item string
 }
 
 // style is all that decides how a transcript is broken into lines.
@@ -101,6 +103,9 @@ func (s style) lines(items []protocol.Item) (lines []line) {
 			continue
 		}
 		drawn[0].prompt = item.Kind == protocol.KindUser && item.Parent == ""
+		if item.Kind != protocol.KindReasoning {
+			drawn[0].item = item.ID
+		}
 		// Calls that follow each other stay together.
 		if i == 0 || item.Tool == nil || items[i-1].Tool == nil || s.detail {
 			lines = append(lines, line{})

@@ -118,7 +118,9 @@ func (t theme) spread(left, right string, width int) string {
 
 // wrap breaks safe text into lines of at most width cells.
 func (t theme) wrap(text string, width int) []string {
-	return strings.Split(t.method.Wrap(text, max(width, 2), ""), "\n")
+	width = max(width, 2)
+	// Wrap lets spaces and hyphens overhang, and what overhangs a pane is cut off.
+	return strings.Split(t.method.Hardwrap(t.method.Wrap(text, width, ""), width, true), "\n")
 }
 
 // paragraph wraps untrusted text, in one ink.

@@ -25,7 +25,7 @@ type Options struct {
 	// Search is the search to start with, and Exclude hides sessions throughout.
 	Search  string
 	Exclude []*regexp.Regexp
-	// Pull brings a session whose summary is Remote onto this disk. It may be nil.
+	// Pull brings a session whose summary is Remote onto this disk and into the library. It may be nil.
 	Pull func(ctx context.Context, id string) error
 
 	Environ []string

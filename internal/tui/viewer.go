@@ -97,21 +97,16 @@ func (v *viewer) restyle(s style) {
 		return
 	}
 	v.load.stop()
-	// A prompt is shown in every style, so the last one above the screen marks the place.
-	prompts := 0
-	for _, l := range v.lines[:min(v.top+2, len(v.lines))] {
-		if l.prompt {
-			prompts++
-		}
+	anchor := ""
+	if at := v.next(min(v.top+2, len(v.lines)), backwards, func(l line) bool { return l.item != "" }); at >= 0 {
+		anchor = v.lines[at].item
 	}
 	for i, p := range v.pages {
 		v.pages[i].lines = s.lines(p.Items)
 	}
-	v.style, v.top, v.hit = s, 0, -1
+	v.style, v.hit = s, -1
 	v.join(0)
-	for range prompts {
-		v.top = v.next(v.top, forwards, isPrompt)
-	}
+	v.top = max(0, v.next(-1, forwards, func(l line) bool { return l.item == anchor }))
 }
 
 // join gathers the lines of the pages, of which shift have been put before those that were there.
