@@ -227,7 +227,7 @@ func (p *pass) accept(j *job, manifest protocol.Manifest) error {
 // settle notes whether the next pass can leave the session alone.
 func (j *job) settle(succeeded bool) {
 	j.rec.stamp = 0
-	if !succeeded || len(j.behind) > 0 {
+	if !succeeded || len(j.behind) > 0 || j.folder == nil {
 		j.rec.rev = 0
 	} else {
 		j.rec.rev = j.entry.Rev

@@ -130,3 +130,21 @@ func TestADeleteOnALaptopIsRememberedButAWipedHomeComesBack(t *testing.T) {
 	a.sync(both)
 	require.Equal(t, event("first"), a.log(id))
 }
+
+func TestAnOldCopyPutBackTakesNothingFromTheServer(t *testing.T) {
+	hub, a, b := laptops(t)
+	share(a, b)
+	a.say(id, "second")
+	a.sync(push)
+	a.write(id, home.LogFile, event("first"))
+	a.age(id, time.Hour)
+	a.sync(both)
+
+	c := newDevice(t, hub, false)
+	c.sync(replica.Run{Push: true, IDs: []string{id}})
+	c.say(id, "first")
+	c.sync(both)
+	for _, d := range []*device{a, c} {
+		require.Equal(t, event("first")+event("second"), d.log(id))
+	}
+}

@@ -147,3 +147,9 @@ func blobs(t *testing.T, hub *synchub.Hub) (n int) {
 	}
 	return n
 }
+
+// age makes a log look last written some time ago.
+func (d *device) age(id string, by time.Duration) {
+	then := time.Now().Add(-by)
+	require.NoError(d.t, os.Chtimes(d.path(id, home.LogFile), then, then))
+}

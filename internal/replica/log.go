@@ -104,6 +104,11 @@ func (j *job) scanLog(stamp home.Stamp) (*localFile, error) {
 	if err != nil {
 		return nil, err
 	}
+	if old.Log != nil && state.Modified < old.Log.Modified {
+		// This is an old copy put back, which must not pass for a rewind and shorten the stored log.
+		delete(j.rec.Agreed, home.LogFile)
+		j.rec.rev = 0
+	}
 	stored := j.rec.Agreed[home.LogFile].Size
 	var last point
 	if time.Since(log.Info.ModTime()) < verifyAfter && old.Stamp != stamp && old.grewInto(log, state, size) {

@@ -3,7 +3,6 @@ package replica
 import (
 	"bytes"
 	"io"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -96,8 +95,7 @@ func ownName(w home.Workspace) string {
 	return ""
 }
 
-// installWorkspace takes the server's workspace.yaml, but for this side's rename, and for its working
-// directory where the other's does not exist here.
+// installWorkspace takes the server's workspace.yaml, but for this side's rename and its working directory.
 func (j *job) installWorkspace(in *incoming) error {
 	text, err := j.stage.ReadFile(in.staged())
 	theirs, parseErr := home.ParseWorkspace(text)
@@ -108,7 +106,7 @@ func (j *job) installWorkspace(in *incoming) error {
 		}
 		return err
 	}
-	if _, err := os.Stat(theirs.Cwd); err != nil && ours.Cwd != "" && ours.Cwd != theirs.Cwd {
+	if ours.Cwd != "" && ours.Cwd != theirs.Cwd {
 		changes["cwd"], changes["git_root"] = ours.Cwd, ours.GitRoot
 	}
 	name := mergeNames(j.rec.Agreed[home.WorkspaceFile].Name, ownName(ours), ownName(theirs))

@@ -104,11 +104,12 @@ func TestATurnCostsItsOwnBytesAndRewritesAreNoticed(t *testing.T) {
 	require.Less(t, moved(b, pull), int64(4<<10))
 
 	// The hardest rewrite: in place, of the same length, far from both ends, and with an append.
+	a.age(id, 2*time.Hour)
+	a.sync(push)
 	edited := []byte(a.log(id) + event("again"))
 	edited[3<<20] ^= 1
 	a.write(id, home.LogFile, string(edited))
-	rested := time.Now().Add(-time.Hour)
-	require.NoError(t, os.Chtimes(a.path(id, home.LogFile), rested, rested))
+	a.age(id, time.Hour)
 	a.sync(push)
 	old := b.log(id)
 	b.sync(pull)

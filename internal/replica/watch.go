@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/hangar-project/hangar/internal/protocol"
@@ -17,8 +18,10 @@ const (
 	scanShare = 25
 	// activeFor is how long a session that changed is looked at on every tick, between those looks.
 	activeFor = 15 * time.Minute
-	// retryEvery is the pause for a session that has to wait or has failed, and after an outage.
-	retryEvery = 5 * time.Second
+	// The pauses for a session that has to wait, for one that failed or is excluded, and after an outage.
+	waitingPause = time.Second
+	failedPause  = 30 * time.Second
+	outagePause  = 5 * time.Second
 )
 
 // watcher polls, as file notifications take a handle for each of thousands of folders, and miss changes
@@ -34,6 +37,18 @@ type watcher struct {
 // after any error.
 func (r *Replica) Watch(ctx context.Context, run Run, report func([]Outcome, error)) {
 	w := &watcher{Replica: r, run: run, active: map[string]time.Time{}, postponedTo: map[string]time.Time{}}
+	if run.Exclude != nil {
+		var lanes sync.Mutex
+		w.run.Exclude = func(s protocol.Summary) bool {
+			lanes.Lock()
+			defer lanes.Unlock()
+			excluded := run.Exclude(s)
+			if excluded {
+				w.postponedTo[s.ID] = time.Now().Add(failedPause)
+			}
+			return excluded
+		}
+	}
 	for {
 		outcomes, err := w.tick(ctx)
 		if ctx.Err() != nil {
@@ -44,7 +59,7 @@ func (r *Replica) Watch(ctx context.Context, run Run, report func([]Outcome, err
 		}
 		pause := watchEvery
 		if err != nil {
-			pause = retryEvery
+			pause = outagePause
 		}
 		select {
 		case <-time.After(pause):
@@ -69,8 +84,10 @@ func (w *watcher) tick(ctx context.Context) ([]Outcome, error) {
 		if outcome.Pushed && len(outcomes) <= batchSessions {
 			w.active[outcome.ID] = now
 		}
-		if !outcome.Pushed && outcome.Fork == "" && (outcome.Err != nil || outcome.Waiting != nil) {
-			w.postponedTo[outcome.ID] = now.Add(retryEvery)
+		if outcome.Err != nil && !outcome.Pushed {
+			w.postponedTo[outcome.ID] = now.Add(failedPause)
+		} else if outcome.Err != nil || outcome.Waiting != nil {
+			w.postponedTo[outcome.ID] = now.Add(waitingPause)
 		}
 	}
 	return outcomes, err
