@@ -125,7 +125,6 @@ func syncMany(b *bench) {
 	l.Setenv("COPILOT_HOME=" + b.bulkHome(count))
 	first, _, _ := l.sync("push")
 	b.report(row{name: "First push of 10,000 sessions", unit: "ms", figure: first})
-	l.sync("push") // This one reads back the catalog that the first one wrote.
 	f := b.sample(func(b *bench) figures {
 		f := figures{}
 		received := l.hub.Received.Load()

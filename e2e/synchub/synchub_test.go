@@ -67,6 +67,6 @@ func TestTheOlderAPI(t *testing.T) {
 		{"id":"b","files":{"../up":"x"}}, {"id":"../c","files":{"x":"x"}}, 7]}`), `"summary":{"created":1,"errors":4,"updated":1}`)
 	require.JSONEq(t, `{"sessions":[{"id":"a","updatedAt":"2026-06-01T00:00:00.120Z","title":"Hi","repository":"","branch":"main"}]}`, call(http.MethodGet, "{}"))
 	require.Equal(t, http.StatusBadRequest, client.Status(c.JSON(t.Context(), http.MethodPost, "/api/sessions/sync", struct{}{}, nil)))
-	_, err := c.Do(t.Context(), http.MethodPost, protocol.SyncCommitPath, nil, make([]byte, protocol.MaxSyncBodyBytes+1))
+	err := c.JSON(t.Context(), http.MethodPost, protocol.SyncCommitPath, make([]byte, protocol.MaxSyncBodyBytes), nil)
 	require.Equal(t, http.StatusRequestEntityTooLarge, client.Status(err))
 }

@@ -35,8 +35,10 @@ func (a *App) reportSync(outcomes []replica.Outcome, run replica.Run) error {
 		n    int
 		what string
 	}{
-		{pushed, either(run.DryRun, "to push", "pushed")}, {pulled, either(run.DryRun, "to pull", "pulled")},
-		{waiting, "waiting"}, {failed, "failed"},
+		{pushed, either(run.DryRun, "to push", "pushed")},
+		{pulled, either(run.DryRun, "to pull", "pulled")},
+		{waiting, "waiting"},
+		{failed, "failed"},
 	} {
 		if part.n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", part.n, part.what))

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hangar-project/hangar/e2e/synchub"
+	"github.com/hangar-project/hangar/internal/frame"
 	"github.com/hangar-project/hangar/internal/home"
 	"github.com/hangar-project/hangar/internal/replica"
 )
@@ -152,4 +153,10 @@ func blobs(t *testing.T, hub *synchub.Hub) (n int) {
 func (d *device) age(id string, by time.Duration) {
 	then := time.Now().Add(-by)
 	require.NoError(d.t, os.Chtimes(d.path(id, home.LogFile), then, then))
+}
+
+// sameBytes compares by hash, so that a failure does not print megabytes.
+func sameBytes(t *testing.T, a, b string) {
+	t.Helper()
+	require.Equal(t, frame.Hash([]byte(a)), frame.Hash([]byte(b)))
 }

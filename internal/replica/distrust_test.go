@@ -50,8 +50,13 @@ func TestPullBelievesNothingThatTheServerSays(t *testing.T) {
 	a.write(id, "notes.txt", "x")
 	a.sync(push)
 	for _, l := range []liar{
-		{"notes.txt", "../../config.json"}, {"notes.txt", "/notes.txt"}, {"notes.txt", `..\\up`}, {"notes.txt", "inuse.1.lock"},
-		{"notes.txt", "EVENTS.JSONL"}, {id, "../up"}, {"honest", "forged"},
+		{"notes.txt", "../../config.json"},
+		{"notes.txt", "/notes.txt"},
+		{"notes.txt", `..\\up`},
+		{"notes.txt", "inuse.1.lock"},
+		{"notes.txt", "EVENTS.JSONL"},
+		{id, "../up"},
+		{"honest", "forged"},
 	} {
 		b := newDevice(t, hub, false)
 		b.options.Client.Transport = l

@@ -20,8 +20,12 @@ import (
 	"github.com/hangar-project/hangar/internal/protocol"
 )
 
-// batchSessions is how many sessions share their requests.
-const batchSessions = 64
+const (
+	// batchSessions is how many sessions share their requests.
+	batchSessions = 64
+	// fewSessions is how many entries cost next to nothing to read.
+	fewSessions = 8
+)
 
 // Run says what one pass does.
 type Run struct {
@@ -82,7 +86,12 @@ func (r *Replica) Sync(ctx context.Context, run Run) ([]Outcome, error) {
 			return nil, err
 		}
 	}
-	return r.sync(ctx, run, ids)
+	outcomes, err := r.sync(ctx, run, ids)
+	if err == nil && run.Push && !run.DryRun && len(outcomes) > fewSessions {
+		// The next pass would otherwise start by reading back all of these entries.
+		_, _, err = r.Refresh(ctx)
+	}
+	return outcomes, err
 }
 
 func (r *Replica) sync(ctx context.Context, run Run, ids []string) ([]Outcome, error) {

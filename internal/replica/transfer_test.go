@@ -113,10 +113,10 @@ func TestATurnCostsItsOwnBytesAndRewritesAreNoticed(t *testing.T) {
 	a.sync(push)
 	old := b.log(id)
 	b.sync(pull)
-	require.True(t, b.log(id) == string(edited))
+	sameBytes(t, b.log(id), string(edited))
 	backups, _ := filepath.Glob(b.path(id, "events.jsonl.backup-before-sync-*"))
 	require.Len(t, backups, 1)
-	require.True(t, b.read(id, filepath.Base(backups[0])) == old)
+	sameBytes(t, b.read(id, filepath.Base(backups[0])), old)
 
 	a.write(id, home.LogFile, event("rewound"))
 	a.sync(push)
@@ -148,7 +148,7 @@ func TestInterruptedTransfersResume(t *testing.T) {
 	require.Empty(t, b.ids(), "a session appears whole or not at all")
 	b.sync(pull)
 	require.Less(t, hub.Received.Load(), int64(11<<20))
-	require.True(t, a.read(id, "big.bin") == b.read(id, "big.bin"))
+	sameBytes(t, a.read(id, "big.bin"), b.read(id, "big.bin"))
 }
 
 func TestQuotaCountsAbandonedUploadsUntilTheSweep(t *testing.T) {

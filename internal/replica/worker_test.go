@@ -16,7 +16,7 @@ import (
 	"github.com/hangar-project/hangar/internal/replica"
 )
 
-func (d *device) acquire(id string) *replica.Lease {
+func (d *device) acquire() *replica.Lease {
 	lease, err := d.Acquire(d.t.Context(), id)
 	require.NoError(d.t, err)
 	return lease
@@ -32,7 +32,7 @@ func TestALeaseMakesOthersWait(t *testing.T) {
 	hub, a, _ := laptops(t)
 	worker := newDevice(t, hub, true)
 	share(a, worker)
-	lease := worker.acquire(id)
+	lease := worker.acquire()
 	_, err := newDevice(t, hub, true).Acquire(t.Context(), id)
 	require.True(t, replica.Is(err, protocol.CodeLeased), err)
 	a.say(id, "laptop")
@@ -45,7 +45,7 @@ func TestAWorkerThatWasCutOffSavesItsSideAsAFork(t *testing.T) {
 	hub, a, _ := laptops(t)
 	worker := newDevice(t, hub, true)
 	share(a, worker)
-	lease, release := worker.acquire(id), worker.hold(id)
+	lease, release := worker.acquire(), worker.hold(id)
 	hub.Ahead.Add(int64(time.Hour))
 	a.say(id, "laptop")
 	a.sync(push)
@@ -65,7 +65,7 @@ func TestTheJournalTravelsBetweenWorkersOnly(t *testing.T) {
 	hub, a, _ := laptops(t)
 	first, second := newDevice(t, hub, true), newDevice(t, hub, true)
 	first.write(id, protocol.JournalFile, "queued\n")
-	lease := first.acquire(id)
+	lease := first.acquire()
 	first.save(lease)
 	require.Empty(t, a.sync(pull))
 	first.say(id, "ran")
@@ -85,7 +85,7 @@ func TestTheJournalTravelsBetweenWorkersOnly(t *testing.T) {
 func TestManySavesLeaveFewBlobs(t *testing.T) {
 	hub, a, _ := laptops(t)
 	worker := newDevice(t, hub, true)
-	lease := worker.acquire(id)
+	lease := worker.acquire()
 	for range 100 {
 		worker.say(id, strings.Repeat(rand.Text(), 600))
 		worker.save(lease)
@@ -96,7 +96,7 @@ func TestManySavesLeaveFewBlobs(t *testing.T) {
 	worker.save(lease)
 	require.LessOrEqual(t, hub.Operations.Load()-before, int64(7))
 	a.sync(pull)
-	require.True(t, worker.log(id) == a.log(id))
+	sameBytes(t, worker.log(id), a.log(id))
 }
 
 func TestAnEmptyWorkerListsAndSearchesWithoutLogs(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"iter"
-	"maps"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -14,8 +13,12 @@ import (
 	"github.com/hangar-project/hangar/internal/protocol"
 )
 
-// pageBytes is the size after which a reply takes no more entries or manifests.
-const pageBytes = 2 << 20
+const (
+	// pageBytes is the size after which a reply takes no more entries or manifests.
+	pageBytes = 2 << 20
+	// readAhead is how many shards are read at once.
+	readAhead = 8
+)
 
 // Changes returns a page of the entries that changed after the query's cursor. When there are none, that
 // costs one read.
@@ -73,29 +76,16 @@ func (s *Sessions) All(ctx context.Context) ([]Stamped, error) {
 // A page thus reads only its own shards, and few more.
 func (c *catalog) rows(ctx context.Context, since int64, from string) iter.Seq2[row, error] {
 	return func(yield func(row, error) bool) {
-		var changed [frame.Shards][]row
-		for id, r := range c.Recent {
-			changed[frame.Shard(id)] = append(changed[frame.Shard(id)], r)
-		}
 		first := 0
 		if from != "" {
 			first = frame.Shard(from)
 		}
-		const readAhead = 8
 		for start := first; start < frame.Shards; start += readAhead {
-			end := min(start+readAhead, frame.Shards)
+			changed := make([][]row, min(readAhead, frame.Shards-start))
 			var group errgroup.Group
-			for i := start; i < end; i++ {
-				if c.Shards[i].Rev <= since {
-					continue
-				}
-				group.Go(func() error {
-					rows, err := c.shard(ctx, i)
-					for r := range maps.Values(rows) {
-						if _, hidden := c.Recent[r.Summary.ID]; !hidden {
-							changed[i] = append(changed[i], r)
-						}
-					}
+			for i := range changed {
+				group.Go(func() (err error) {
+					changed[i], err = c.changedIn(ctx, start+i, since)
 					return err
 				})
 			}
@@ -103,16 +93,36 @@ func (c *catalog) rows(ctx context.Context, since int64, from string) iter.Seq2[
 				yield(row{}, err)
 				return
 			}
-			for i := start; i < end; i++ {
-				slices.SortFunc(changed[i], func(a, b row) int { return cmp.Compare(a.Summary.ID, b.Summary.ID) })
-				for _, r := range changed[i] {
-					if r.Rev > since && (i > first || r.Summary.ID >= from) && !yield(r, nil) {
-						return
-					}
+			if start == first {
+				changed[0] = slices.DeleteFunc(changed[0], func(r row) bool { return r.Summary.ID < from })
+			}
+			for _, r := range slices.Concat(changed...) {
+				if !yield(r, nil) {
+					return
 				}
 			}
 		}
 	}
+}
+
+// changedIn returns the rows of one shard that are newer than since, in order.
+func (c *catalog) changedIn(ctx context.Context, index int, since int64) (changed []row, err error) {
+	var older map[string]row
+	if c.Shards[index].Rev > since {
+		older, err = c.shard(ctx, index)
+	}
+	for id, r := range older {
+		if _, hidden := c.Recent[id]; !hidden && r.Rev > since {
+			changed = append(changed, r)
+		}
+	}
+	for id, r := range c.Recent {
+		if r.Rev > since && frame.Shard(id) == index {
+			changed = append(changed, r)
+		}
+	}
+	slices.SortFunc(changed, func(a, b row) int { return cmp.Compare(a.Summary.ID, b.Summary.ID) })
+	return changed, err
 }
 
 func jsonSize(value any) int {
