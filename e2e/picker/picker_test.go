@@ -71,17 +71,17 @@ func (d *desk) openAt(columns, rows int, args ...string) picker {
 	return picker{console.Start(d.t, d.Command(rig.Hangar(d.t), args...), columns, rows)}
 }
 
-func (p picker) matches(pattern string) string {
-	return p.Until(pattern, regexp.MustCompile(pattern).MatchString)
+func (p picker) matches(pattern string) {
+	p.Until(pattern, regexp.MustCompile(pattern).MatchString)
 }
 
-func (p picker) selects(title string) string {
-	return p.matches(`▌[^│\n]*` + regexp.QuoteMeta(title))
+func (p picker) selects(title string) {
+	p.matches(`▌[^│\n]*` + regexp.QuoteMeta(title))
 }
 
 // lists waits until the list has these titles in this order.
-func (p picker) lists(titles ...string) string {
-	return p.matches(`(?ms)^│[^│]*` + strings.Join(titles, `.*^│[^│]*`))
+func (p picker) lists(titles ...string) {
+	p.matches(`(?ms)^│[^│]*` + strings.Join(titles, `.*^│[^│]*`))
 }
 
 func (p picker) lacks(text string) {

@@ -33,9 +33,9 @@ func TestTheViewerReachesEveryTurnInBothDirections(t *testing.T) {
 		p.Type("[")
 		p.matches(fmt.Sprintf(`╮\n│ ❯ turn%d `, n))
 	}
-	p.Until("the end, by paging", func(screen string) bool {
+	eventually(t, func() bool {
 		p.Type(" ")
-		return strings.Contains(screen, homes.LastAnswer)
+		return strings.Contains(p.Screen(), homes.LastAnswer)
 	})
 	p.Type("q")
 	p.selects("A long session")

@@ -134,15 +134,15 @@ func (m *model) askName(session protocol.Summary) {
 }
 
 func (m *model) askDelete(sessions []protocol.Summary) {
-	text := "This cannot be undone."
+	lines := []string{"This cannot be undone."}
 	for _, session := range sessions[:min(len(sessions), namedInConfirmation)] {
-		text += "\n  " + m.cut(m.line(session.Title), m.screen.width-8)
+		lines = append(lines, m.cut(m.line(session.Title), m.screen.width-8))
 	}
 	if more := len(sessions) - namedInConfirmation; more > 0 {
-		text += fmt.Sprintf("\n  and %d more", more)
+		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
 	m.dialog = &confirm{
-		title: "Delete " + plural(len(sessions), "session") + "?", text: text, verb: "delete",
+		title: "Delete " + plural(len(sessions), "session") + "?", text: strings.Join(lines, "\n  "), verb: "delete",
 		yes: func() tea.Cmd {
 			return m.change("Deleted", sessions, func(ctx context.Context, session protocol.Summary) error {
 				if session.Remote {

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"math"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 )
@@ -54,7 +55,7 @@ func (m *model) ready(msg tea.Msg) bool {
 	case m.dialog != nil || m.viewer != nil || m.list.settled():
 		return true
 	case m.search.Focused():
-		return searchMotion(key) == 0
+		return !movesWhileTyping(key)
 	}
 	movable := m.list.glimpsed || !m.list.outdated
 	return key == "/" || key == "q" || key == "?" || key == "esc" || movable && motion(key, 2) != 0
@@ -84,9 +85,9 @@ func motion(key string, page int) int {
 	}[key]
 }
 
-// searchMotion is motion for the keys that are of no use in typing.
-func searchMotion(key string) int {
-	return map[string]int{"down": 1, "ctrl+n": 1, "up": -1, "ctrl+p": -1}[key]
+// movesWhileTyping reports whether a key is a motion that is of no use in typing.
+func movesWhileTyping(key string) bool {
+	return slices.Contains([]string{"down", "up", "ctrl+n", "ctrl+p", "pgdown", "pgup"}, key)
 }
 
 func (m *model) listKey(key string) tea.Cmd {
@@ -170,8 +171,8 @@ func (m *model) searchInput(msg tea.Msg) {
 		m.clearSearch()
 	case key == "enter", key == "tab", key == "backspace" && before == "":
 		m.search.Blur()
-	case searchMotion(key) != 0:
-		m.list.move(searchMotion(key))
+	case movesWhileTyping(key):
+		m.list.move(motion(key, m.listRows()))
 	default:
 		if m.search, _ = m.search.Update(msg); m.search.Value() != before {
 			m.list.restart()

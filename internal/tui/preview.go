@@ -198,6 +198,8 @@ func (m *model) planLines(width, limit int) (lines []string) {
 		}
 		colour := plain
 		switch line = strings.TrimSpace(line); {
+		case strings.EqualFold(line, "# Plan"):
+			continue // the section is called that already
 		case strings.HasPrefix(line, "#"):
 			line, colour = strings.TrimLeft(line, "# "), bold
 		case strings.HasPrefix(line, "- [x]"), strings.HasPrefix(line, "- [X]"):

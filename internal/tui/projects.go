@@ -50,7 +50,7 @@ func (p *projects) input(m *model, msg tea.Msg) tea.Cmd {
 		m.list.restart()
 	case !typing && key == "/":
 		p.filter.Focus()
-	case !typing, searchMotion(key) != 0:
+	case !typing, movesWhileTyping(key):
 		p.cursor = clamp(p.cursor+motion(key, menuRows), 0, len(p.shown)-1)
 	default:
 		p.filter, _ = p.filter.Update(msg)

@@ -12,7 +12,7 @@ import (
 // The widths of a row at which it gains a column.
 const (
 	projectFrom = 44
-	countFrom   = 64
+	countFrom   = 70
 	branchFrom  = 100
 )
 
