@@ -33,6 +33,8 @@ const (
 type search struct {
 	terms   []term
 	filters []filter
+	// rarest is the term in the fewest documents, which is the one that a snippet should show.
+	rarest int
 }
 
 // term is one run of characters between spaces.
@@ -99,9 +101,14 @@ func (s *search) lookUp(ctx context.Context, tx *sql.Tx) (err error) {
 				return err
 			}
 		}
+		if n, least := t.documents(), s.terms[s.rarest].documents(); n > 0 && (n < least || least == 0) {
+			s.rarest = i
+		}
 	}
 	return nil
 }
+
+func (t *term) documents() int { return max(len(t.whole), len(t.begun)) }
 
 func (f filter) passes(e *entry, status func(*entry) protocol.Status) bool {
 	switch f.kind {

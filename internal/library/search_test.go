@@ -79,6 +79,7 @@ func TestAMatchHasASnippetAndOpensAtItsTurn(t *testing.T) {
 	s.Turn("the wanted turn", filler+"a rare\nKestrel flew "+filler).Turn("last", "kestrels")
 	require.NoError(t, s.Save(f.dir))
 
+	assert.Contains(t, f.search("filler kestrel")[0].Match.Snippet, "Kestrel", "the rarer word is shown")
 	match := f.search("kestrel")[0].Match
 	require.Len(t, match.Snippet, 3)
 	assert.Regexp(t, `^….{10,40} a rare $`, match.Snippet[0])

@@ -17,7 +17,7 @@ const (
 )
 
 // span is where a term was found in a text.
-type span struct{ start, end int }
+type span struct{ start, end, term int }
 
 // match says where a search found a session: in the best passage of its best document, or else in its names.
 func (s *search) match(ctx context.Context, ix *index, r result) (*protocol.Match, error) {
@@ -35,7 +35,7 @@ func (s *search) match(ctx context.Context, ix *index, r result) (*protocol.Matc
 		if spans, score := s.find(passage.Text); score > most {
 			best, bestSpans, most = passage, spans, score
 		}
-		if most == len(s.terms)*wholeWord {
+		if most == (len(s.terms)+1)*wholeWord {
 			break
 		}
 	}
@@ -46,6 +46,10 @@ func (s *search) match(ctx context.Context, ix *index, r result) (*protocol.Matc
 				best.Text, bestSpans, most = name, spans, score
 			}
 		}
+	}
+	if at := slices.IndexFunc(bestSpans, func(found span) bool { return found.term == s.rarest }); at > 0 {
+		earliest := bestSpans[at].start - snippetLead
+		bestSpans = slices.DeleteFunc(bestSpans, func(found span) bool { return found.start < earliest })
 	}
 	return &protocol.Match{Snippet: snippet(best.Text, bestSpans), From: best.Turn.String()}, nil
 }
@@ -80,13 +84,15 @@ func (s *search) find(text string) (spans []span, score int) {
 				case !last && whole:
 					attempts[i] = append(attempts[i], attempt{a.start, a.matched + 1})
 				case last && whole:
-					spans, scores[i] = append(spans, span{a.start, w.end}), wholeWord
+					spans, scores[i] = append(spans, span{a.start, w.end, i}), wholeWord
 				case last && strings.HasPrefix(string(w.folded), next):
-					spans, scores[i] = append(spans, span{a.start, w.end}), max(scores[i], wordStart)
+					spans, scores[i] = append(spans, span{a.start, w.end, i}), max(scores[i], wordStart)
 				}
 			}
 		}
 	}
+	// The rarest term counts twice.
+	score = scores[s.rarest]
 	for _, points := range scores {
 		score += points
 	}
