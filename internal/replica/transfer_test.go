@@ -227,3 +227,19 @@ func TestWatchSyncsBothWays(t *testing.T) {
 	b.say(id, "pong")
 	require.Eventually(t, func() bool { return a.log(id) == event("ping")+event("pong") }, time.Minute, 10*time.Millisecond)
 }
+
+func TestTheSweepRemovesAFirstCommitThatFailed(t *testing.T) {
+	hub, a, b := laptops(t)
+	a.say(id, "hi")
+	a.sync(pull)
+	hub.Fails.Store(new(func(what string, _ bool) bool { return strings.HasPrefix(what, "put ") && strings.HasSuffix(what, "/head") }))
+	_, err := a.Sync(t.Context(), push)
+	require.Error(t, err)
+	require.Equal(t, 1, blobs(t, hub))
+	hub.Fails.Store(nil)
+	hub.Ahead.Add(int64(100 * time.Hour))
+	b.say("other", "hi")
+	b.sync(push)
+	require.Equal(t, 1, blobs(t, hub))
+	require.True(t, a.sync(push)[0].Pushed)
+}

@@ -97,28 +97,65 @@ func (s *Sessions) sweep(ctx context.Context) error {
 	if err := s.abandonUploads(ctx); err != nil {
 		return err
 	}
-	counts := map[string]int{}
+	blobs := map[string][]bucket.Entry{}
 	for entry, err := range s.bucket.List(ctx, s.dataDir()) {
 		if err != nil {
 			return err
 		}
-		counts[path.Dir(entry.Key)+"/"]++
+		dir := path.Dir(entry.Key) + "/"
+		blobs[dir] = append(blobs[dir], entry)
 	}
-	return s.view(ctx, func(c *catalog) error {
+	err := s.view(ctx, func(c *catalog) error {
 		for r, err := range c.rows(ctx, 0, "") {
-			if err == nil && counts[s.sessionDir(r.Summary.ID)] > r.Blobs {
+			dir := s.sessionDir(r.Summary.ID)
+			if err == nil && len(blobs[dir]) > r.Blobs {
 				err = s.collect(ctx, r)
 			}
 			if err != nil {
 				return err
 			}
+			delete(blobs, dir)
 		}
 		return s.removeOlder(ctx, s.shardsDir(), c.Seq, c.usesShard)
 	})
+	for _, rowless := range blobs {
+		for _, entry := range rowless {
+			if err == nil && s.now().Sub(entry.Modified) > abandonAfter {
+				err = s.abandonFirstCommit(ctx, entry.Key)
+			}
+		}
+	}
+	return err
+}
+
+// abandonFirstCommit removes what is left of a session whose first commit never reached the head.
+func (s *Sessions) abandonFirstCommit(ctx context.Context, key string) error {
+	var snap snapshot
+	if _, _, err := s.load(ctx, key, &snap); errors.Is(err, bucket.ErrNotFound) {
+		return nil // It went with another blob of its session.
+	} else if err != nil || snap.Session == "" {
+		return err
+	}
+	var current row
+	err := s.view(ctx, func(c *catalog) (err error) {
+		if current, err = c.row(ctx, snap.Session); err != nil || current.Rev != 0 {
+			return err
+		}
+		current = c.put(current, voidRow(snap.Session))
+		return c.publish(ctx)
+	})
+	if err != nil {
+		return err
+	}
+	return s.collect(ctx, current)
+}
+
+// voidRow is a tombstone that matches no session, and so holds back no push.
+func voidRow(id string) row {
+	return row{Entry: protocol.Entry{Summary: protocol.Summary{ID: id}, Deleted: true}}
 }
 
 // abandonUploads gives each session with an old upload a new revision, which makes its packs garbage.
-// One that was never committed gets a tombstone that matches no session.
 func (s *Sessions) abandonUploads(ctx context.Context) error {
 	return s.view(ctx, func(c *catalog) error {
 		for id, staged := range c.Staged {
@@ -130,7 +167,7 @@ func (s *Sessions) abandonUploads(ctx context.Context) error {
 				return err
 			}
 			if old.Rev == 0 {
-				old.Entry = protocol.Entry{Summary: protocol.Summary{ID: id}, Deleted: true}
+				old = voidRow(id)
 			}
 			c.put(old, old)
 		}

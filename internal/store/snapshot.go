@@ -22,7 +22,9 @@ const (
 // snapshot is a session at one revision: its files, and those of their bytes that are in no pack.
 // Most sessions are one snapshot and nothing else.
 type snapshot struct {
-	Files []*storedFile `json:"files"`
+	// Session tells the sweep whose snapshot this is when no row does.
+	Session string        `json:"session"`
+	Files   []*storedFile `json:"files"`
 	// Packs has the stored size of each pack that an extent refers to.
 	Packs     map[string]int64  `json:"packs,omitempty"`
 	Facts     protocol.LogFacts `json:"facts"`
@@ -148,6 +150,7 @@ func (snap *snapshot) prune() bool {
 
 // encode returns the snapshot's blob, and the row that refers to it.
 func (s *Sessions) encode(ctx context.Context, revision protocol.Revision, snap *snapshot) ([]byte, row, error) {
+	snap.Session = revision.Session
 	var data [][]byte
 	for _, e := range snap.inline() {
 		data = append(data, e.data)
