@@ -1,4 +1,4 @@
-import { mkdir, rm } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { shell, streamed, tool, words } from './support/chat.js';
 import { expect, test } from './support/test.js';
@@ -152,6 +152,30 @@ test('an unknown session says so, and is not passed off as new', async ({ chat, 
   await expect(page.locator('#notices').getByRole('alert')).toContainText('There is no session');
   await expect(chat.message).toHaveValue('Is anyone there?');
   await expect(chat.waiting).toHaveCount(0);
+});
+
+test('a session without an event log continues from its plan, and says so', async ({ chat, machine, page }) => {
+  const id = crypto.randomUUID();
+  const folder = join(machine.copilotHome, 'session-state', id);
+  await mkdir(folder, { recursive: true });
+  await writeFile(join(folder, 'workspace.yaml'), `id: ${id}\ncwd: ${machine.work}\nname: Only a plan\n`);
+  await writeFile(join(folder, 'plan.md'), '- [ ] Paint the hangar\n');
+  await page.goto(`${machine.url}/s/${id}`);
+  await expect(page.locator('#notices')).toContainText('plan');
+  await chat.ask('<<say Painting.>>', 'Painting.');
+  expect(JSON.stringify(await machine.hub('requests', { text: 'Painting.' }))).toContain('Paint the hangar');
+});
+
+test('the page shows that the runtime is being installed, and why that failed', async ({ chat, machine, page }) => {
+  const npm = '#!/bin/sh\nuntil [ -d "$HOME/go" ]; do /bin/sleep 0.1; done; echo no network >&2; exit 1\n';
+  await writeFile(join(machine.work, 'npm'), npm, { mode: 0o700 });
+  await machine.kill();
+  Object.assign(machine.env, { COPILOT_CLI_PATH: '', PATH: machine.work });
+  await machine.serve();
+  await expect(page.locator('#notices')).toContainText(/installing/i);
+  await mkdir(join(machine.home, 'go'));
+  await expect(page.locator('#notices')).toContainText('no network');
+  await expect(chat.button('Check again')).toBeVisible();
 });
 
 test.describe('without a login or a provider', () => {

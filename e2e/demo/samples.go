@@ -67,7 +67,8 @@ func webhooks(s *homes.Session) *homes.Session {
 				"The plan has two steps left.",
 			homes.Tool{
 				Name: "edit", Arguments: homes.Data{"path": file, "old_str": before, "new_str": after}, Output: "File updated.",
-				Diff: "--- a/src/webhooks.js\n+++ b/src/webhooks.js\n@@ -13,3 +13,3 @@\n export async function deliver(url, event) {\n" +
+				Diff: "diff --git a/src/webhooks.js b/src/webhooks.js\n--- a/src/webhooks.js\n+++ b/src/webhooks.js\n" +
+					"@@ -13,3 +13,3 @@\n export async function deliver(url, event) {\n" +
 					"-" + before + "\n+" + after + "\n }\n",
 			},
 			homes.Shell("node --test", "✔ a failed delivery is tried again\n✔ it gives up after five tries\nℹ pass 2\nℹ fail 0"))

@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -105,6 +106,7 @@ func (s *Session) Turn(prompt, answer string, tools ...Tool) *Session {
 			end["error"] = Data{"message": tool.Output}
 		case tool.Diff != "":
 			end["result"] = Data{"content": tool.Output, "detailedContent": tool.Diff}
+			end["toolTelemetry"] = Data{"metrics": Data{"linesAdded": strings.Count(tool.Diff, "\n+") - 1}}
 		default:
 			end["result"] = Data{"content": tool.Output}
 		}

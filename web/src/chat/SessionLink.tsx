@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { closePanel } from '../panels/Overlay';
 import type { Status, Summary } from '../protocol';
 import { conversation, openSession } from '../state/chat';
+import { markdown } from './RichText';
 
 interface Props {
   session: Summary;
@@ -18,7 +19,15 @@ export function SessionLink({ session, ...rest }: Props): VNode {
     openSession(session.id, session.match?.from);
   }
   const current = session.id === conversation.value.id;
-  return <a href={`/s/${session.id}`} aria-current={current ? 'page' : undefined} onClick={open} {...rest} />;
+  return (
+    <a
+      href={`/s/${session.id}`}
+      aria-current={current ? 'page' : undefined}
+      onClick={open}
+      onPointerEnter={markdown.load}
+      {...rest}
+    />
+  );
 }
 
 const labels: Record<Status, string> = {

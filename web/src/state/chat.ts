@@ -31,8 +31,7 @@ let watched: Conversation | undefined;
 let libraryTimer: number | undefined;
 
 export function startChat(): void {
-  outbox.refresh();
-  addEventListener('storage', () => outbox.flush());
+  outbox.start();
   addEventListener('popstate', openAddress);
   openAddress();
 }
@@ -163,6 +162,7 @@ function accepted({ session }: PromptArgs): void {
   const current = conversation.value;
   if (session !== current.id) return;
   current.fresh.value = undefined;
+  if (current.untouched.value) setUntouched(current, false);
   if (current.failure.value) watch();
 }
 

@@ -42,15 +42,27 @@ export class Outbox {
     this.#recipient = recipient;
   }
 
+  start(): void {
+    this.#refresh();
+    addEventListener('storage', ({ key }) => {
+      if (!key?.includes('.outbox.')) return;
+      this.#refresh();
+      // The tab that wrote a prompt normally sends it. This one steps in if it is still there later.
+      setTimeout(() => this.flush(), RETRY_MS);
+    });
+  }
+
   add(args: PromptArgs): void {
     const letter = { args, at: Math.max(Date.now(), (this.letters.value.at(-1)?.at ?? 0) + 1) };
     this.letters.value = [...this.letters.value, { ...letter, stored: save(keyOf(letter), letter) }];
     this.flush();
+    // Whoever sends wants a connection now, also in a tab that was displaced.
+    void this.#connection.connect();
     this.#connection.probe();
   }
 
   /** Takes in what earlier pages and other tabs have added or settled. */
-  refresh(): void {
+  #refresh(): void {
     const stored = new Set(keys('outbox.'));
     const letters = this.letters.value.filter((held) => stored.delete(keyOf(held)) || !held.stored);
     for (const key of stored) {
@@ -61,10 +73,8 @@ export class Outbox {
   }
 
   flush(): void {
-    this.refresh();
-    const state = this.#connection.state.value;
-    if (state === 'lost') void this.#connection.connect();
-    if (state !== 'open') return;
+    this.#refresh();
+    if (this.#connection.state.value !== 'open') return;
     for (const held of this.letters.value) if (!held.stage) void this.#send(held);
   }
 
