@@ -48,6 +48,15 @@ var ops = map[protocol.Op]op{
 	protocol.OpSeen:      {ordered, command(func(s *live.Session, a protocol.TargetArgs) error { return s.Seen(a.ID) })},
 	protocol.OpHold:      {ordered, command(func(s *live.Session, a protocol.TargetArgs) error { return s.Hold(a.ID) })},
 
+	protocol.OpReply:    {changes, command(func(s *live.Session, a protocol.ReplyArgs) error { return s.Reply(a.ID, a.Reply) })},
+	protocol.OpPlan:     {reads, sessionQuery(func(s *live.Session, _ protocol.SessionArgs) (protocol.Plan, error) { return s.Plan(), nil })},
+	protocol.OpSavePlan: {changes, sessionQuery(func(s *live.Session, a protocol.SavePlanArgs) (protocol.Plan, error) { return s.SavePlan(a.Plan) })},
+	protocol.OpCompact:  {changes, query((*socket).compact)},
+	protocol.OpRewind:   {changes, query((*socket).rewind)},
+	protocol.OpFork:     {changes, query((*socket).fork)},
+	protocol.OpUsage:    {reads, query((*socket).usage)},
+	protocol.OpQuota:    {reads, query((*socket).quota)},
+
 	protocol.OpList:    {reads, query((*socket).list)},
 	protocol.OpResolve: {reads, query((*socket).resolve)},
 	protocol.OpPreview: {reads, query((*socket).preview)},

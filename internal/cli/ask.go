@@ -21,7 +21,7 @@ func askCommand(app *App) *cobra.Command {
 		asJSON       bool
 		turn         ask.Turn
 	)
-	modes := []string{string(protocol.ModeAsk), string(protocol.ModePlan), string(protocol.ModeAutopilot)}
+	modes := []string{string(protocol.ModeAsk), string(protocol.ModePlan), string(protocol.ModeAutopilot), string(protocol.ModeFleet)}
 	command := &cobra.Command{
 		Use:   "ask --server URL [flags] PROMPT",
 		Short: "Run one turn on a server and print the answer",
@@ -30,7 +30,7 @@ func askCommand(app *App) *cobra.Command {
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(c *cobra.Command, args []string) error {
 			if mode != "" && !slices.Contains(modes, mode) {
-				return Usagef("--mode is %q, and must be ask, plan or autopilot", mode)
+				return Usagef("--mode is %q, and must be ask, plan, autopilot or fleet", mode)
 			}
 			target, err := config.LoadClient(app.Environ(), server)
 			if err != nil {
@@ -63,7 +63,7 @@ func askCommand(app *App) *cobra.Command {
 	flags.StringVar(&turn.Options.Model, "model", "", "the model to use")
 	flags.StringVar(&turn.Options.Effort, "effort", "", "the model's reasoning effort, such as low, medium or high")
 	flags.StringVar(&turn.Options.Cwd, "cwd", "", "the working directory, on the server")
-	flags.StringVar(&mode, "mode", "", "ask, plan or autopilot")
+	flags.StringVar(&mode, "mode", "", "ask, plan, autopilot or fleet")
 	flags.BoolVar(&turn.AllowAll, "allow-all", false, "allow every tool call of this turn")
 	flags.BoolVar(&asJSON, "json", false, `print {"session","answer"} at the end`)
 	_ = command.RegisterFlagCompletionFunc("mode", cobra.FixedCompletions(modes, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.

@@ -23,6 +23,8 @@ const (
 	ModeAsk       Mode = "ask"
 	ModePlan      Mode = "plan"
 	ModeAutopilot Mode = "autopilot"
+	// ModeFleet has the agent share the task out among sub-agents that run at once. They ask as in ModeAsk.
+	ModeFleet Mode = "fleet"
 )
 
 // Options are the choices that a user makes for a session. An empty field leaves that choice as it is.
@@ -47,6 +49,10 @@ type Session struct {
 	// Queue holds the acknowledged prompts that are not yet items, in the order in which they will run.
 	Queue     []Prompt   `json:"queue,omitempty"`
 	Approvals []Approval `json:"approvals,omitempty"`
+	Questions []Question `json:"questions,omitempty"`
+	// Plan is the revision of the session's plan, if it has one.
+	Plan   string  `json:"plan,omitempty"`
+	Window *Window `json:"window,omitempty"`
 	// Problem is why the queue is not moving, in words for the user. OpContinue tries again.
 	Problem *Error `json:"problem,omitempty"`
 	// Notice is a standing remark, such as that the session continues without its event log.

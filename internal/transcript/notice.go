@@ -35,6 +35,8 @@ func (r *Reducer) applyNotice(e Event) {
 		if e.Data.Get("success").Bool() {
 			item.Text = "Earlier turns were summarised to make room."
 		}
+	case "session.autopilot_stopped":
+		item.Text = "Autopilot stopped before the task was marked complete."
 	case "session.task_complete":
 		item.Kind, item.Text = protocol.KindAssistant, e.Str("summary")
 	}

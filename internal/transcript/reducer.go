@@ -36,6 +36,8 @@ type entry struct {
 	// unlogged is set on streamed text until an event that the log keeps has carried it,
 	// and noted from when it has been written as a note until that note's event comes.
 	unlogged, noted bool
+	// delegated is set on a tool item while its sub-agent runs, which may be long after the call has returned.
+	delegated bool
 }
 
 // Items returns a copy of the transcript.
@@ -104,11 +106,8 @@ func (r *Reducer) Apply(e Event) {
 		r.applyMessage(e)
 	case "tool.execution_start", "tool.execution_partial_result", "tool.execution_complete", "permission.completed":
 		r.applyTool(e)
-	case "subagent.started":
-		if r.parents == nil {
-			r.parents = map[string]string{}
-		}
-		r.parents[strings.Clone(e.AgentID)] = strings.Clone(e.Str("toolCallId"))
+	case "subagent.started", "subagent.completed", "subagent.failed":
+		r.applySubagent(e)
 	case "assistant.turn_retry":
 		r.endStreams(e.AgentID)
 	case "session.info":
@@ -123,6 +122,7 @@ func (r *Reducer) Apply(e Event) {
 // Interrupt marks everything that is running as cut short, for when its process has gone.
 func (r *Reducer) Interrupt() {
 	for _, e := range r.entries {
+		e.delegated = false
 		r.settle(e, protocol.ItemInterrupted)
 	}
 	clear(r.thinking)

@@ -30,7 +30,11 @@ func (r *Reducer) applyTool(e Event) {
 			r.settle(target, protocol.ItemDenied)
 		}
 	case "tool.execution_complete":
-		r.replace(target, r.completed(target.item, e))
+		item := r.completed(target.item, e)
+		if target.delegated {
+			item.Status = protocol.ItemRunning
+		}
+		r.replace(target, item)
 	}
 }
 
@@ -38,7 +42,7 @@ func (r *Reducer) describeCall(e Event) *protocol.Tool {
 	arguments := e.Data.Get("arguments")
 	tool := &protocol.Tool{
 		Name:    strings.Clone(e.Str("toolName")),
-		Title:   strings.Clone(cmp.Or(arguments.Get("description").Str, e.Str("toolTitle"))),
+		Title:   strings.Clone(cmp.Or(arguments.Get("description").Str, arguments.Get("question").Str, e.Str("toolTitle"))),
 		Command: strings.Clone(arguments.Get("command").Str),
 		Path:    strings.Clone(arguments.Get("path").Str),
 	}

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { openPanel } from '../panels/Overlay';
+import type { Mode } from '../protocol';
 import { attempt, configure, connection, conversation, models } from '../state/chat';
 import { baseName } from '../ui/format';
 import { Icon } from '../ui/Icon';
@@ -9,6 +10,7 @@ import { type Choice, effortChoices, modelChoices } from './choices';
 export function Controls(): VNode {
   return (
     <>
+      <ModePicker />
       <Directory />
       <ModelAndEffort />
       <Stop />
@@ -47,6 +49,23 @@ export function Picker({ label, value, unset, choices, onPick }: PickerProps): V
           </option>
         ))}
       </select>
+    </span>
+  );
+}
+
+const modes: Choice[] = [
+  { value: 'ask', name: 'Ask', note: ' · you approve each change' },
+  { value: 'plan', name: 'Plan', note: ' · agree on a plan first' },
+  { value: 'autopilot', name: 'Autopilot', note: ' · runs every tool unasked' },
+  { value: 'fleet', name: 'Fleet', note: ' · several agents at once' },
+];
+
+function ModePicker(): VNode {
+  const { mode = 'ask' } = conversation.value.options.value;
+  const pick = (value: string) => attempt(configure({ mode: value as Mode }));
+  return (
+    <span class={`mode ${mode}-mode`}>
+      <Picker label="Way of working" value={mode} unset="" choices={modes} onPick={pick} />
     </span>
   );
 }

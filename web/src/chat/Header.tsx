@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { conversation } from '../state/chat';
 import { IconButton } from '../ui/Icon';
 import { wide } from '../ui/viewport';
+import { Glance } from '../workbench/Glance';
 import { commands } from './commands';
 import './frame.css';
 
@@ -16,6 +17,7 @@ export function Header(): VNode {
         <h1 class="clip">{title || (wide.value && untouched.value ? 'New chat' : 'Hangar')}</h1>
         {place && <span class="muted clip">{place}</span>}
       </div>
+      <Glance />
       {!wide.value && (
         <>
           <IconButton {...commands.newChat} />

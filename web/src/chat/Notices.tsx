@@ -1,8 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { openPanel } from '../panels/Overlay';
-import type { Session } from '../protocol';
+import type { Question, Session } from '../protocol';
 import { attempt, complaint, connection, conversation, loadModels, modelsFailure, progress } from '../state/chat';
 import { IconButton } from '../ui/Icon';
+import { lazy } from '../ui/lazy';
 import { ApprovalCard } from './ApprovalCard';
 
 /** Everything that needs the user's attention, just above the composer. */
@@ -20,12 +21,26 @@ export function Notices(): VNode {
       {session?.notice && <Notice text={session.notice} />}
       {session && <Halt session={session} />}
       {approvals[0] && <ApprovalCard key={approvals[0].id} approval={approvals[0]} waiting={approvals.length} />}
+      {!approvals[0] && session?.questions?.[0] && <Asked question={session.questions[0]} />}
       {complaint.value && (
         <Notice tone="bad" text={complaint.value}>
           <IconButton icon="close" label="Dismiss" onClick={dismiss} />
         </Notice>
       )}
     </>
+  );
+}
+
+const questionCard = lazy(() => import('../workbench/QuestionCard'));
+
+function Asked({ question }: { question: Question }): VNode {
+  const Card = questionCard.value?.QuestionCard;
+  if (Card) return <Card key={question.id} question={question} />;
+  if (!questionCard.failed) return <Notice text="Copilot has a question…" busy />;
+  return (
+    <Notice tone="warn" text="Copilot has a question, which could not be shown.">
+      <Action label="Reload" onClick={() => location.reload()} />
+    </Notice>
   );
 }
 

@@ -3,7 +3,8 @@ import { useState } from 'preact/hooks';
 import type { Item } from '../protocol';
 import type { Row } from '../state/transcript';
 import { CopyButton } from '../ui/CopyButton';
-import { Icon } from '../ui/Icon';
+import { Icon, IconButton } from '../ui/Icon';
+import { revisit } from '../workbench/turn';
 import { RichText } from './RichText';
 import { ToolCall } from './ToolCall';
 
@@ -47,6 +48,14 @@ function Content({ item }: { item: Item }): VNode {
   const running = item.status === 'running';
   if (item.tool) return <ToolCall item={item} tool={item.tool} />;
   if (item.kind === 'reasoning') return <Thinking item={item} />;
+  if (item.kind === 'user') {
+    return (
+      <>
+        <p class="plain">{item.text}</p>
+        <IconButton icon="rewind" label="Try this turn again" onClick={() => revisit(item)} />
+      </>
+    );
+  }
   if (item.kind !== 'assistant') return <p class="plain">{item.text}</p>;
   return (
     <>

@@ -16,6 +16,14 @@ interface Signatures {
   configure: [p.ConfigureArgs, undefined];
   models: [undefined, p.Models];
   directories: [p.DirectoriesArgs, p.Directories];
+  reply: [p.ReplyArgs, undefined];
+  plan: [p.SessionArgs, p.Plan];
+  savePlan: [p.SavePlanArgs, p.Plan];
+  compact: [p.SessionArgs, undefined];
+  rewind: [p.RewindArgs, undefined];
+  fork: [p.TargetArgs, p.SessionArgs];
+  usage: [p.SessionArgs, p.Usage];
+  quota: [undefined, p.Quota];
   list: [p.Query, p.Listing];
   preview: [p.SessionArgs, p.Preview];
   rename: [p.RenameArgs, undefined];

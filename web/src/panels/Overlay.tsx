@@ -12,6 +12,9 @@ const panels = {
   sessions: lazy(() => import('./sessions/Sessions')),
   settings: lazy(() => import('./settings/Settings')),
   directory: lazy(() => import('./Directory')),
+  plan: lazy(() => import('../workbench/Plan')),
+  usage: lazy(() => import('../workbench/Usage')),
+  rewind: lazy(() => import('../workbench/Rewind')),
 } satisfies Record<string, Screen>;
 
 const signIn: Screen = lazy(() => import('./SignIn'));

@@ -10,7 +10,7 @@ export interface Reply<O extends Op> {
 }
 
 /** Asks the worker, and asks again whenever the arguments or the version change. */
-export function useRequest<O extends Op>(op: O, args: Args<O>, version = 0): Reply<O> & { retry(): void } {
+export function useRequest<O extends Op>(op: O, args: Args<O>, version?: unknown): Reply<O> & { retry(): void } {
   const [reply, setReply] = useState<Reply<O>>({});
   const order = useRef({ asked: 0, shown: 0 }).current;
 

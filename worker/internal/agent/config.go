@@ -26,21 +26,23 @@ type Spec struct {
 	// OnEvent gets the session's events, one at a time and in order.
 	OnEvent func(transcript.Event)
 	// Ask blocks until a request is decided or the context ends.
-	Ask func(context.Context, Request) Verdict
+	Ask      func(context.Context, Request) Verdict
+	Question Question
 }
 
 // sessionConfig is the one place that configures a session, new or resumed.
 func (r *Runtime) sessionConfig(spec Spec, token string) *copilot.SessionConfig {
 	c := &copilot.SessionConfig{
-		SessionID:             spec.ID,
-		ClientName:            "hangar",
-		GitHubToken:           token,
-		WorkingDirectory:      spec.Options.Cwd,
-		Model:                 spec.Options.Model,
-		ReasoningEffort:       spec.Options.Effort,
-		Streaming:             new(true),
-		EnableConfigDiscovery: new(true),
-		PermissionMode:        rpc.PermissionModeManual,
+		SessionID:                spec.ID,
+		ClientName:               "hangar",
+		GitHubToken:              token,
+		WorkingDirectory:         spec.Options.Cwd,
+		Model:                    spec.Options.Model,
+		ReasoningEffort:          spec.Options.Effort,
+		Streaming:                new(true),
+		EnableConfigDiscovery:    new(true),
+		EnableFileChangeTracking: new(true),
+		PermissionMode:           rpc.PermissionModeManual,
 	}
 	if !spec.Resume {
 		c.Model = cmp.Or(c.Model, r.options.Model)

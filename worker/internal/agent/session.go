@@ -38,6 +38,7 @@ func (r *Runtime) Open(ctx context.Context, spec Spec) (*Session, error) {
 	s := &Session{process: p, stopAsking: stopAsking}
 	config, failure := r.sessionConfig(spec, token), "The session could not be started: %s"
 	config.OnPermissionRequest, config.OnEvent = permissionHandler(asking, spec.Ask), s.eventHandler(spec.OnEvent)
+	s.handleQuestions(asking, config, spec.Question)
 	if spec.Resume {
 		failure = "This session could not be resumed, and is unchanged: %s"
 		if s.sdk, err = p.client.ResumeSession(ctx, spec.ID, resumeConfig(config)); err == nil {
@@ -54,13 +55,18 @@ func (r *Runtime) Open(ctx context.Context, spec Spec) (*Session, error) {
 		return s, nil
 	}
 	s.Close()
+	return nil, explain(failure, err)
+}
+
+// explain puts one of the SDK's errors into a sentence for the user.
+func explain(format string, err error) error {
 	if refused := refusal(err); refused != nil {
-		return nil, refused
+		return refused
 	}
 	if cause, ok := errors.AsType[*copilot.RPCError](err); ok {
 		err = errors.New(cause.Message)
 	}
-	return nil, protocol.Errorf(protocol.CodeUnavailable, failure, err)
+	return protocol.Errorf(protocol.CodeUnavailable, format, err)
 }
 
 // askAgain undoes the permissions that a resumed session brings back from its log. The Copilot CLI ignores
@@ -96,13 +102,24 @@ func (s *Session) Died() <-chan struct{} { return s.process.ended }
 
 // Send starts a turn. The prompt's id comes back in its user.message event.
 func (s *Session) Send(ctx context.Context, prompt protocol.Prompt, mode protocol.Mode) error {
-	message := copilot.MessageOptions{Prompt: prompt.Text, ClientTurnID: &prompt.ID, AgentMode: copilot.AgentMode(mode)}
-	if mode == protocol.ModeAsk {
-		message.AgentMode = copilot.AgentModeInteractive
+	// The mode decides which tools the model gets, and a resumed session has the one in its log.
+	if _, err := s.sdk.RPC.Mode.Set(ctx, &rpc.ModeSetRequest{Mode: rpc.SessionMode(agentMode(mode))}); err != nil {
+		return err
 	}
 	s.sent.Store(&prompt.ID)
-	_, err := s.sdk.Send(ctx, message)
+	if mode == protocol.ModeFleet {
+		_, err := s.sdk.RPC.Fleet.Start(ctx, &rpc.FleetStartRequest{Prompt: &prompt.Text})
+		return err
+	}
+	_, err := s.sdk.Send(ctx, copilot.MessageOptions{Prompt: prompt.Text, ClientTurnID: &prompt.ID, AgentMode: agentMode(mode)})
 	return err
+}
+
+func agentMode(mode protocol.Mode) copilot.AgentMode {
+	if mode == protocol.ModePlan || mode == protocol.ModeAutopilot {
+		return copilot.AgentMode(mode)
+	}
+	return copilot.AgentModeInteractive
 }
 
 // Abort ends the turn.

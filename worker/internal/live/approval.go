@@ -71,7 +71,7 @@ func (s *Session) ask(ctx context.Context, from *run, request agent.Request) age
 	switch {
 	case s.run != from || from.closing || !from.active():
 		a.verdict <- agent.Verdict{}
-	case granted, request.Approval == from.allowed && from.allowed.Item != "", from.mode == protocol.ModeAutopilot && s.wanted().Mode == protocol.ModeAutopilot && !request.NeedsPerson:
+	case granted, request.Approval == from.allowed && from.allowed.Item != "", s.unattended() && !request.NeedsPerson:
 		a.verdict <- agent.Verdict{Allowed: true}
 	default:
 		s.approvals = append(s.approvals, a)

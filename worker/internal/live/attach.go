@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hangar-project/hangar/internal/home"
+	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/internal/transcript"
 	"github.com/hangar-project/hangar/worker/internal/agent"
 )
@@ -69,12 +70,14 @@ func (s *Session) prepare(r *run) (*agent.Spec, error) {
 	if options.Cwd, err = s.pool.Box.Resolve(options.Cwd); err != nil {
 		return nil, err
 	}
-	r.asked, r.created = s.wanted(), s.disk.log == nil
+	s.readPlan()
+	r.asked, r.created, r.planSeen = s.wanted(), s.disk.log == nil, s.plan.Revision
 	spec := &agent.Spec{
-		ID: s.id, Resume: s.disk.log != nil, Options: options, Context: s.disk.context,
-		Moved:   s.disk.workspace.Cwd != "" && s.disk.workspace.Cwd != options.Cwd,
-		OnEvent: func(e transcript.Event) { s.onEvent(r, e) },
-		Ask:     func(ctx context.Context, request agent.Request) agent.Verdict { return s.ask(ctx, r, request) },
+		ID: s.id, Resume: s.disk.log != nil, Options: options, Context: s.disk.context + s.planContext(),
+		Moved:    s.disk.workspace.Cwd != "" && s.disk.workspace.Cwd != options.Cwd,
+		OnEvent:  func(e transcript.Event) { s.onEvent(r, e) },
+		Ask:      func(ctx context.Context, request agent.Request) agent.Verdict { return s.ask(ctx, r, request) },
+		Question: func(ctx context.Context, q protocol.Question) protocol.Reply { return s.question(ctx, r, q) },
 	}
 	if spec.Resume {
 		// It comes back with its own model, and a switch then shows in the conversation.
@@ -105,7 +108,7 @@ func (s *Session) detach() {
 	s.mu.Lock()
 	r := s.run
 	if r != nil {
-		r.closing, s.approvals = true, nil
+		r.closing, s.approvals, s.questions = true, nil, nil
 	}
 	s.unlock()
 	if r == nil {

@@ -35,6 +35,7 @@ type disk struct {
 // look notices what other programs have done to the session.
 func (s *Session) look() {
 	s.mu.Lock()
+	s.readPlan()
 	var taken bool
 	var err error
 	switch {

@@ -85,7 +85,7 @@ func (s *Session) next() func(context.Context) error {
 		return s.stopStep(r)
 	case r.unsettled || s.journal.written > journalLimit:
 		return r.bind(s.settle)
-	case !r.active() && (r.outdated(s.chosen) || draft && !warm):
+	case !r.active() && (r.outdated(s.chosen) || draft && !warm || s.queue.moving() && r.planSeen != s.plan.Revision):
 		return s.detachStep
 	case s.chosen.Model != "" || s.chosen.Effort != "":
 		return r.bind(s.switchModel)
@@ -102,6 +102,9 @@ func (r *run) bind(step func(context.Context, *run) error) func(context.Context)
 
 func (s *Session) stopStep(r *run) func(context.Context) error {
 	switch {
+	case r.compacting:
+		r.stopAsked, r.compacting = time.Time{}, false
+		return r.agent.AbortCompaction
 	case r.sending == "":
 		r.stopAsked = time.Time{}
 		return r.agent.Abort

@@ -20,15 +20,21 @@ func (s *Session) Rename(ctx context.Context, name string, onDisk func() error) 
 // Unloaded lets go of an idle session and calls change, during which the session does not start again.
 func (s *Session) Unloaded(ctx context.Context, change func() error) error {
 	return s.do(ctx, func(context.Context) error {
-		s.mu.Lock()
-		working := s.run != nil && s.run.busy() || s.queue.moving()
-		s.mu.Unlock()
-		if working {
-			return protocol.Errorf(protocol.CodeConflict, "The agent is working in this session. Stop it first.")
+		if err := s.requireIdle(); err != nil {
+			return err
 		}
 		s.detach()
 		return change()
 	})
+}
+
+func (s *Session) requireIdle() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.run != nil && s.run.busy() || s.queue.moving() {
+		return protocol.Errorf(protocol.CodeConflict, "The agent is working in this session. Stop it first.")
+	}
+	return nil
 }
 
 // do has the driver run a job, and then look at the session's files.

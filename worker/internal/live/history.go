@@ -2,6 +2,7 @@ package live
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"strings"
 
@@ -56,4 +57,14 @@ func (s *Session) readLog(read func(transcript.Log) error) (err error) {
 	}
 	defer log.Close()
 	return read(log.Log)
+}
+
+// Usage reads the session's cost from its log.
+func (s *Session) Usage(ctx context.Context) (usage protocol.Usage, err error) {
+	const turns = 100
+	err = s.readLog(func(log transcript.Log) error {
+		usage, err = log.Usage(ctx, turns)
+		return err
+	})
+	return usage, err
 }

@@ -53,6 +53,7 @@ func (s *Session) load(crashed bool) error {
 		return err
 	}
 	s.readFacts(folder)
+	s.readPlan()
 	s.reducer.OnChange, s.loaded = s.onChange, true
 	return nil
 }

@@ -38,8 +38,8 @@ func (s *Session) Configure(options protocol.Options) error {
 }
 
 func checkOptions(o protocol.Options) error {
-	if !slices.Contains([]protocol.Mode{"", protocol.ModeAsk, protocol.ModePlan, protocol.ModeAutopilot}, o.Mode) {
-		return protocol.Errorf(protocol.CodeInvalid, "The mode must be ask, plan or autopilot.")
+	if !slices.Contains([]protocol.Mode{"", protocol.ModeAsk, protocol.ModePlan, protocol.ModeAutopilot, protocol.ModeFleet}, o.Mode) {
+		return protocol.Errorf(protocol.CodeInvalid, "The mode must be ask, plan, autopilot or fleet.")
 	}
 	if max(len(o.Cwd), len(o.Model), len(o.Effort)) > maxOptionBytes {
 		return protocol.Errorf(protocol.CodeLimit, "A directory, model or effort may be at most %d bytes long.", maxOptionBytes)

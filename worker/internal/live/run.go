@@ -26,6 +26,9 @@ type run struct {
 	sending string
 	// turn is set while the main agent works, and background while anything that it started does.
 	turn, background bool
+	compacting       bool
+	// planSeen is the revision of the plan that the agent last wrote or was told.
+	planSeen string
 	// unsettled is set when the journal holds something that the log should now take over.
 	unsettled bool
 	stopAsked time.Time
@@ -37,7 +40,7 @@ type run struct {
 }
 
 // busy reports whether the next prompt has to wait.
-func (r *run) busy() bool { return r.sending != "" || r.turn }
+func (r *run) busy() bool { return r.sending != "" || r.turn || r.compacting }
 
 // active reports whether letting go of the session would cut work short.
 func (r *run) active() bool { return r.busy() || r.background }
@@ -94,6 +97,9 @@ func (s *Session) track(r *run, e transcript.Event) {
 		r.sending, r.unsettled = "", true
 	case "session.resume":
 		r.resumed = e.ID
+	case "session.plan_changed":
+		s.readPlan()
+		r.planSeen = s.plan.Revision
 	case "session.title_changed":
 		s.disk.title = e.Str("title")
 	case "session.error":
@@ -103,6 +109,7 @@ func (s *Session) track(r *run, e transcript.Event) {
 		}
 	case "abort":
 		s.decide(agent.Verdict{}, func(*approval) bool { return true })
+		s.declineQuestions()
 	case "assistant.idle":
 		// Autopilot is idle for a moment before each of its own follow-ups.
 		if r.mode != protocol.ModeAutopilot || e.Data.Get("aborted").Bool() {
@@ -119,6 +126,7 @@ func (s *Session) track(r *run, e transcript.Event) {
 // apply takes an event, live or from the log.
 func (s *Session) apply(e transcript.Event) {
 	s.observeModel(e)
+	s.observeWindow(e)
 	s.reducer.Apply(e)
 	if e.StartsStep() && s.reducer.Len() > 2*pageItems {
 		if _, start := s.reducer.Trim(pageItems); start.Event != "" {

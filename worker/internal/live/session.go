@@ -48,6 +48,9 @@ type Session struct {
 	// run is nil unless the runtime holds the session.
 	run        *run
 	approvals  []*approval
+	questions  []*question
+	plan       plan
+	window     *protocol.Window
 	lastActive time.Time
 }
 
@@ -106,13 +109,16 @@ func (s *Session) unlock() {
 func (s *Session) state() protocol.Session {
 	state := protocol.Session{
 		ID: s.id, Title: s.disk.title, Repository: s.disk.workspace.Repository, Branch: s.disk.workspace.Branch,
-		Options: s.wanted(), Status: s.status(), HeldBy: s.heldBy, Problem: s.problem,
+		Options: s.wanted(), Status: s.status(), HeldBy: s.heldBy, Problem: s.problem, Plan: s.plan.Revision, Window: s.window,
 	}
 	for _, queued := range s.queue.waiting {
 		state.Queue = append(state.Queue, queued.Prompt)
 	}
 	for _, a := range s.approvals {
 		state.Approvals = append(state.Approvals, a.Approval)
+	}
+	for _, q := range s.questions {
+		state.Questions = append(state.Questions, q.Question)
 	}
 	if s.run != nil && s.run.retrying != "" {
 		state.Notice = s.run.retrying
@@ -125,11 +131,11 @@ func (s *Session) state() protocol.Session {
 func (s *Session) status() protocol.Status {
 	progress := s.reducer.Progress()
 	switch {
-	case len(s.approvals) > 0, s.heldBy != "" && progress == transcript.Asking:
+	case len(s.approvals)+len(s.questions) > 0, s.heldBy != "" && progress == transcript.Asking:
 		return protocol.StatusWaiting
 	case s.heldBy != "" && progress == transcript.Finished:
 		return protocol.StatusLive
-	case s.heldBy != "", s.run != nil && s.run.busy(), s.queue.moving():
+	case s.heldBy != "", s.run != nil && (s.run.busy() || s.run.background && s.reducer.Delegating()), s.queue.moving():
 		return protocol.StatusWorking
 	case s.interrupted():
 		return protocol.StatusInterrupted

@@ -1,1 +1,0 @@
-import{a as n}from"./chunk-J56CNEIC.js";import"./chunk-XHI563VJ.js";import"./chunk-SZ6CGY25.js";import{C as e,G as t,R as i,j as o,q as r}from"./chunk-NTZEJBMW.js";function v(){let{options:c,session:m,failure:p}=e.value,s=m.value?.problem?.code==="noDirectory"||o(p.value)==="noDirectory";return r(n,{start:s?"":c.value.cwd??"",onChoose:f=>t({cwd:f}),onClose:i})}export{v as Panel};
