@@ -32,23 +32,30 @@ func picker(b *bench) {
 		})
 		return term, paint
 	}
+	hangar := fmt.Sprintf("%q", rig.Hangar(b))
 	measure := func(command string) figures {
 		return b.sample(func(b *bench) figures {
 			term, paint := open(b, command)
+			if command != hangar {
+				term.Type("j") // The peer starts on its row for a new session.
+			}
 			term.Await(newest[0].ID)
 			var moves []float64
 			for _, session := range newest[1:] {
 				moves = append(moves, timed(func() { term.Type("j"); term.Await(session.ID, "Recent turns") }))
 			}
 			slices.Sort(moves)
+			got := figures{"paint": paint, "move": moves[len(moves)/2]}
+			if command != hangar {
+				return got
+			}
 			term.Type("/needle421")
 			term.Await("needle421")
 			term.Until("the first results", func(screen string) bool { return !strings.Contains(screen, firstWords(newest[1].Title)) })
-			search := timed(func() { term.Type("7"); term.Await(needle.ID) })
-			return figures{"paint": paint, "move": moves[len(moves)/2], "search": search}
+			got["search"] = timed(func() { term.Type("7"); term.Await(needle.ID) })
+			return got
 		})
 	}
-	hangar := fmt.Sprintf("%q", rig.Hangar(b))
 	ours, theirs := measure(hangar), figures{}
 	if command := b.peers["starter"]; command != "" {
 		theirs = measure(command)
