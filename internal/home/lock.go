@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -24,6 +25,8 @@ type Lock struct {
 	PID int
 	// Written is in Unix milliseconds.
 	Written int64
+	// Hold is the path of the file that the process keeps an OS lock on. Older CLIs make no such file.
+	Hold string
 }
 
 // Locks returns the session's locks, whether or not their processes still run.
@@ -44,15 +47,29 @@ func (s *Session) Locks() ([]Lock, error) {
 			continue
 		}
 		if info, err := s.Lstat(name); err == nil {
-			locks = append(locks, Lock{PID: int(pid), Written: info.ModTime().UnixMilli()})
+			hold := filepath.Join(s.Name(), "inuse."+number+".hold")
+			locks = append(locks, Lock{PID: int(pid), Written: info.ModTime().UnixMilli(), Hold: hold})
 		}
 	}
 	slices.SortFunc(locks, func(a, b Lock) int { return a.PID - b.PID })
 	return locks, nil
 }
 
-// Held reports whether the lock's process is running and is old enough to have written it: pids get reused.
+// Held reports whether the lock's process still runs. The OS lock decides where there is one, because a pid
+// from another side of a container's wall names nothing here, or some other process.
 func (l Lock) Held() bool {
+	// A process takes its OS lock just after it writes this one, and a look at that moment could make it fail.
+	if time.Since(time.UnixMilli(l.Written)) < startSlack && l.running() {
+		return true
+	}
+	if held, known := osLocked(l.Hold); known {
+		return held
+	}
+	return l.running()
+}
+
+// running reports whether the pid's process is old enough to have written the lock: pids get reused.
+func (l Lock) running() bool {
 	p, err := process.NewProcess(int32(l.PID))
 	if err != nil {
 		return false

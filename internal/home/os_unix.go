@@ -3,6 +3,7 @@
 package home
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"syscall"
@@ -44,6 +45,20 @@ func foreignLink(folder *os.Root, file fs.FileInfo) bool {
 	}
 	owner, ok := info.Sys().(*syscall.Stat_t)
 	return ok && owner.Uid != 0 && owner.Uid != stat.Uid
+}
+
+// osLocked reports whether a process has an flock on a file, if that can be known. It reads and changes
+// nothing, so a link among the path's folders gains nobody anything.
+func osLocked(path string) (held, known bool) {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false, false
+	}
+	defer unix.Close(fd)
+	// A shared lock, so that two who ask at once do not take each other for the holder.
+	err = unix.Flock(fd, unix.LOCK_SH|unix.LOCK_NB)
+	held = errors.Is(err, unix.EWOULDBLOCK)
+	return held, held || err == nil
 }
 
 func syncFolder(root *os.Root, name string) error {

@@ -15,6 +15,9 @@ func inherit(*os.Root, *os.File) error { return nil }
 
 func foreignLink(*os.Root, fs.FileInfo) bool { return false }
 
+// osLocked leaves it to the pid, since Hangar runs in no Windows container.
+func osLocked(string) (held, known bool) { return false, false }
+
 // syncFolder does nothing, since Windows cannot flush a folder.
 func syncFolder(*os.Root, string) error { return nil }
 

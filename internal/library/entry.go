@@ -102,6 +102,7 @@ func (e *entry) code(c *codec) {
 	for i := range length(c, &e.locks) {
 		number(c, &e.locks[i].PID)
 		number(c, &e.locks[i].Written)
+		c.text(&e.locks[i].Hold)
 	}
 	number(c, &e.notes)
 	for i := range length(c, &e.docs) {
