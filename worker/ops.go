@@ -34,6 +34,7 @@ var ops = map[protocol.Op]op{
 	protocol.OpWatch:       {ordered, query((*socket).watch)},
 	protocol.OpModels:      {reads, query((*socket).models)},
 	protocol.OpDirectories: {reads, query((*socket).directories)},
+	protocol.OpIsolation:   {reads, query((*socket).isolation)},
 	protocol.OpHistory: {reads, sessionQuery(func(s *live.Session, a protocol.HistoryArgs) (protocol.Page, error) {
 		return s.History(a.Before, a.From)
 	})},

@@ -16,17 +16,30 @@ import (
 )
 
 func doctorCommand(app *App) *cobra.Command {
-	var fix bool
+	var (
+		fix    bool
+		server string
+	)
+	checkHome := app.withLibrary(func(ctx context.Context, lib *library.Library, args []string) error {
+		d := doctor{App: app, lib: lib, fix: fix}
+		return d.run(ctx, args)
+	})
 	command := &cobra.Command{
 		Use:               "doctor [ID]",
 		Short:             "Check the set-up and the sessions' logs, and repair logs",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: app.completeIDs(1),
-		RunE: app.withLibrary(func(ctx context.Context, lib *library.Library, args []string) error {
-			d := doctor{App: app, lib: lib, fix: fix}
-			return d.run(ctx, args)
-		}),
+		RunE: func(c *cobra.Command, args []string) error {
+			switch {
+			case !c.Flags().Changed("server"):
+				return checkHome(c, args)
+			case fix || len(args) > 0:
+				return Usagef("--server checks a server, and takes neither an ID nor --fix")
+			}
+			return (&doctor{App: app}).checkServer(c.Context(), server)
+		},
 	}
+	command.Flags().StringVar(&server, "server", "", "check the server at this address instead")
 	command.Flags().BoolVar(&fix, "fix", false, "repair damaged logs, and keep the originals")
 	return command
 }

@@ -51,6 +51,8 @@ const (
 	OpModels Op = "models"
 	// OpDirectories: DirectoriesArgs, Directories.
 	OpDirectories Op = "directories"
+	// OpIsolation: no arguments, Isolation.
+	OpIsolation Op = "isolation"
 )
 
 // Request is what a client sends. Watches, prompts and other changes take effect in the order sent.

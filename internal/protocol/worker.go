@@ -37,3 +37,22 @@ type Access struct {
 	Grant    string   `json:"grant"`
 	Settings Settings `json:"settings"`
 }
+
+// Isolation says what keeps a user's agent apart from other people's.
+type Isolation struct {
+	Mode IsolationMode `json:"mode"`
+	// Layers names what is in force, such as "uid" or "Landlock".
+	Layers []string `json:"layers,omitempty"`
+}
+
+// IsolationMode is how a worker treats its users.
+type IsolationMode string
+
+const (
+	// IsolationPersonal is a server with one owner, whose agent runs as the server does.
+	IsolationPersonal IsolationMode = "personal"
+	// IsolationUsers is a worker that gives each user a uid.
+	IsolationUsers IsolationMode = "users"
+	// IsolationOneUser is a team's worker that cannot change uid, and so serves one user for good.
+	IsolationOneUser IsolationMode = "one-user"
+)
