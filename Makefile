@@ -2,8 +2,11 @@ export CGO_ENABLED := 0
 
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := .tools/$(GOLANGCI_VERSION)/golangci-lint
+LAMBDA_RIE_VERSION := v0.0.0-20261030222936-bef5c4ba774d
+LAMBDA_RIE := .tools/aws-lambda-rie
+SYSTEMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: run build web test test-go test-browser lint demo bench npm-packages chromium
+.PHONY: dist lint-templates run build web test test-go test-browser lint demo bench npm-packages chromium
 
 # Starts Hangar and prints the link that signs you in. It needs only Go.
 run: build
@@ -19,7 +22,7 @@ web: npm-packages
 test: test-go test-browser
 
 # Go's test cache cannot see a change to a program that a test starts, hence -count=1.
-test-go: npm-packages
+test-go: npm-packages $(LAMBDA_RIE)
 	go test -count=1 ./...
 
 test-browser: build npm-packages chromium
@@ -30,6 +33,15 @@ lint: $(GOLANGCI) npm-packages
 	$(GOLANGCI) run
 	npm run lint
 	npm run typecheck
+
+lint-templates:
+	scripts/check-templates.sh
+
+# The release archives, the two function packages, and their checksums.
+dist:
+	rm -rf dist
+	GOFLAGS=-trimpath go run ./scripts/pack azure lambda $(SYSTEMS)
+	cd dist && shasum -a 256 hangar-* >checksums.txt
 
 demo: npm-packages
 	go build -o bin/ ./e2e/demo
@@ -49,3 +61,6 @@ chromium:
 
 $(GOLANGCI):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+
+$(LAMBDA_RIE):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/aws/aws-lambda-runtime-interface-emulator/cmd/aws-lambda-rie@$(LAMBDA_RIE_VERSION)

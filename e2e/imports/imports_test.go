@@ -62,7 +62,7 @@ func (s source) breaches() []string {
 			}
 		}
 		for _, name := range s.fromOS[pkg] {
-			if slices.Contains(readsEnvironment, name) && !within(pkg, "cmd", "internal/config", "e2e") {
+			if slices.Contains(readsEnvironment, name) && !within(pkg, "cmd", "internal/config", "e2e", "scripts") {
 				found = append(found, fmt.Sprintf("%s calls os.%s: only cmd and config read the environment", pkg, name))
 			}
 		}

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/netip"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -172,6 +174,24 @@ func (s *Server) CheckFunctions() error {
 	check(s.GitHub.ClientSecret != "" && s.GitHub.ClientID == "", "GITHUB_CLIENT_SECRET needs GITHUB_CLIENT_ID")
 	check(s.UsesAzure() && s.Secret == "", "Azure storage needs SESSION_SECRET, so that every instance has the same one")
 	check(len(s.WorkerURLs) > 0 && s.WorkerKey == "", "HANGAR_WORKER_URLS needs HANGAR_WORKER_KEY, the same as on the workers")
+	return errors.Join(errs...)
+}
+
+// CheckHosted is CheckFunctions for a function platform, which has no lasting disk and runs no worker.
+func (s *Server) CheckHosted() error {
+	errs := []error{s.CheckFunctions()}
+	if !s.UsesAzure() {
+		errs = append(errs, errors.New("a function's disk does not last: set AZURE_STORAGE_ACCOUNT or AZURE_STORAGE_CONNECTION_STRING"))
+	}
+	if len(s.WorkerURLs) == 0 {
+		errs = append(errs, errors.New("functions cannot run an agent: set HANGAR_WORKER_URLS to the address of each `hangar worker`"))
+	}
+	// Azure passes on the text of a reference that it could not resolve, and anyone could guess that secret.
+	for _, name := range slices.Sorted(maps.Keys(s.env)) {
+		if strings.HasPrefix(s.env.first(name), "@Microsoft.KeyVault(") {
+			errs = append(errs, fmt.Errorf("%s was not read from Key Vault: check that the app's identity may read it, then restart the app", name))
+		}
+	}
 	return errors.Join(errs...)
 }
 
