@@ -12,6 +12,8 @@ param githubClientSecret string
 @secure()
 param previousSessionSecret string
 
+var hasPrevious = !empty(previousSessionSecret)
+var hasClient = !empty(githubClientSecret)
 var keyVaultSecretsUser = '4633458b-17de-408a-b874-0445c86b69e6'
 
 resource vault 'Microsoft.KeyVault/vaults@2023-07-01' = {
@@ -52,13 +54,13 @@ resource generated 'Microsoft.KeyVault/vaults/secrets@2023-07-01' = [
   }
 ]
 
-resource previous 'Microsoft.KeyVault/vaults/secrets@2023-07-01' = if (!empty(previousSessionSecret)) {
+resource previous 'Microsoft.KeyVault/vaults/secrets@2023-07-01' = if (hasPrevious) {
   parent: vault
   name: 'previous-session-secret'
   properties: { value: previousSessionSecret }
 }
 
-resource clientSecret 'Microsoft.KeyVault/vaults/secrets@2023-07-01' = if (!empty(githubClientSecret)) {
+resource clientSecret 'Microsoft.KeyVault/vaults/secrets@2023-07-01' = if (hasClient) {
   parent: vault
   name: 'github-client-secret'
   properties: { value: githubClientSecret }
@@ -74,4 +76,12 @@ resource reading 'Microsoft.Authorization/roleAssignments@2022-04-01' = {
   }
 }
 
-output name string = vault.name
+func setting(uri string) string => '@Microsoft.KeyVault(SecretUri=${uri})'
+
+// Each names a version, so that a new secret takes effect with the deployment and not a day later.
+output references object = {
+  session: setting(generated[0].properties.secretUriWithVersion)
+  worker: setting(generated[1].properties.secretUriWithVersion)
+  previousSession: hasPrevious ? setting(previous!.properties.secretUriWithVersion) : ''
+  githubClient: hasClient ? setting(clientSecret!.properties.secretUriWithVersion) : ''
+}

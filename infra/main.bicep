@@ -29,7 +29,7 @@ param previousSessionSecret string = ''
 param githubRepo string = ''
 
 @minValue(1)
-@maxValue(200)
+@maxValue(100)
 param workerCount int = 1
 
 @description('IPv4 addresses or ranges that may connect, with commas between. Empty admits all.')
@@ -164,22 +164,19 @@ module functions '../bicep/functions.bicep' = {
     settings: {
       HANGAR_TEAM: 'true'
       GITHUB_CLIENT_ID: githubClientId
-      GITHUB_CLIENT_SECRET: empty(githubClientSecret) ? '' : secret(vault.outputs.name, 'github-client-secret')
+      GITHUB_CLIENT_SECRET: vault.outputs.references.githubClient
       GITHUB_REPO: githubRepo
       ALLOWED_GITHUB_USERS: join(users, ',')
       ALLOWED_GITHUB_ORGS: join(orgs, ',')
-      SESSION_SECRET: secret(vault.outputs.name, 'session-secret')
-      SESSION_SECRET_PREVIOUS: empty(previousSessionSecret) ? '' : secret(vault.outputs.name, 'previous-session-secret')
-      HANGAR_WORKER_KEY: secret(vault.outputs.name, 'worker-key')
+      SESSION_SECRET: vault.outputs.references.session
+      SESSION_SECRET_PREVIOUS: vault.outputs.references.previousSession
+      HANGAR_WORKER_KEY: vault.outputs.references.worker
       HANGAR_WORKER_URLS: join(map(workerNames, worker => 'https://${worker}.${apps.outputs.domain}'), ',')
       AZURE_STORAGE_ACCOUNT: data.outputs.name
       AZURE_CLIENT_ID: functionsIdentity.outputs.clientId
     }
   }
 }
-
-func secret(vaultName string, secretName string) string =>
-  '@Microsoft.KeyVault(VaultName=${vaultName};SecretName=${secretName})'
 
 // azd keeps these in its environment, for itself, worker.parameters.json and scripts/postdeploy.
 output AZURE_RESOURCE_GROUP string = group.name
