@@ -20,7 +20,6 @@ import (
 const (
 	// maxSmallBody bounds every body but those of sync.
 	maxSmallBody = 64 << 10
-	maxJSONDepth = 32
 	// slowestUpload is in bytes a second, low enough for one of several transfers on a poor link.
 	slowestUpload = 4 << 10
 )
@@ -154,29 +153,11 @@ func (r *request) json(limit int64, into any) error {
 	if err != nil {
 		return err
 	}
-	if tooDeep(raw) {
-		return protocol.Errorf(protocol.CodeInvalid, "The request's JSON is nested more than %d deep.", maxJSONDepth)
+	if protocol.TooDeep(raw) {
+		return protocol.Errorf(protocol.CodeInvalid, "The request's JSON is nested more than %d deep.", protocol.MaxJSONDepth)
 	}
 	if err := json.Unmarshal(bytes.TrimPrefix(raw, []byte("\uFEFF")), into); err != nil {
 		return protocol.Errorf(protocol.CodeInvalid, "The request is not the JSON that this route takes: %v.", err)
 	}
 	return nil
-}
-
-func tooDeep(raw []byte) bool {
-	depth, quoted := 0, false
-	for i := 0; i < len(raw) && depth <= maxJSONDepth; i++ {
-		switch c := raw[i]; {
-		case c == '"':
-			quoted = !quoted
-		case c == '\\':
-			i++
-		case quoted:
-		case c == '[' || c == '{':
-			depth++
-		case c == ']' || c == '}':
-			depth--
-		}
-	}
-	return depth > maxJSONDepth
 }

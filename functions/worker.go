@@ -2,6 +2,7 @@ package functions
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	"github.com/hangar-project/hangar/internal/protocol"
@@ -20,7 +21,13 @@ func (s *Server) redeemTicket(w http.ResponseWriter, r *request) error {
 }
 
 func (s *Server) renewGrant(w http.ResponseWriter, r *request) error {
-	return giveAccess(w, r, s.auth.Renew)
+	err := giveAccess(w, r, s.auth.Renew)
+	if refusal, ok := errors.AsType[*protocol.Error](err); ok {
+		if status := refusal.Code.Status(); status == http.StatusUnauthorized || status == http.StatusForbidden {
+			return &protocol.Error{Code: refusal.Code, Message: refusal.Message, Revoked: true}
+		}
+	}
+	return err
 }
 
 func giveAccess[T any](w http.ResponseWriter, r *request, decide func(context.Context, T) (*protocol.Access, error)) error {

@@ -45,7 +45,6 @@ func (w *Worker) serveDownload(rw http.ResponseWriter, r *http.Request) {
 	header := rw.Header()
 	header.Set("Content-Type", "application/octet-stream")
 	header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": d.Session + "." + d.Format}))
-	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Cache-Control", "no-store")
 	if err := d.user.library.Export(r.Context(), rw, d.Session, d.Format, 0); err != nil {
 		w.Log.Warn("an export failed", "user", d.user.id, "error", err)

@@ -20,10 +20,10 @@ func newFunctions(c *config.Server) functions {
 	return f
 }
 
-func (f functions) redeem(ctx context.Context, ticket string) (access protocol.Access, err error) {
+func (f functions) redeem(ctx context.Context, redeem protocol.Redeem) (access protocol.Access, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
 	defer cancel()
-	err = f.JSON(ctx, http.MethodPost, "/api/worker/redeem", protocol.Redeem{Ticket: ticket}, &access)
+	err = f.JSON(ctx, http.MethodPost, "/api/worker/redeem", redeem, &access)
 	return access, err
 }
 
@@ -32,14 +32,9 @@ func (f functions) renew(ctx context.Context, renew protocol.Renew) (access prot
 	return access, err
 }
 
-// isRefusal tells being turned down from not getting an answer.
-func isRefusal(err error) bool {
-	status := client.Status(err)
-	return status == http.StatusUnauthorized || status == http.StatusForbidden
-}
-
 func (w *Worker) refuseTicket(rw http.ResponseWriter, err error) {
 	if status := client.Status(err); status != 0 {
+		w.metrics.count("refusal")
 		refuse(rw, status, err)
 		return
 	}
@@ -53,7 +48,6 @@ func refuse(rw http.ResponseWriter, status int, err error) {
 		shown = protocol.Errorf(protocol.CodeUnavailable, "The worker cannot do that right now. Try again in a moment.")
 	}
 	rw.Header().Set("Content-Type", "application/json")
-	rw.Header().Set("X-Content-Type-Options", "nosniff")
 	rw.WriteHeader(status)
 	_, _ = rw.Write(encode(shown)) // The client has gone.
 }

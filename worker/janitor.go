@@ -10,14 +10,18 @@ import (
 	"github.com/hangar-project/hangar/worker/internal/sandbox"
 )
 
-// JanitorCommand is the hidden command of this program that calls Janitor with its one argument.
+// JanitorCommand is the hidden command of this program that calls Janitor with its arguments.
 const JanitorCommand = "janitor"
 
 // Janitor waits until the worker that holds the other end of its input has gone, however it went, and then
 // kills what the worker's runtimes left running. The runtimes get a moment to finish their logs.
-func Janitor(input io.Reader, mark string) {
+// The arguments are the worker's mark and, on a team, the folder of its users.
+func Janitor(input io.Reader, args []string) {
 	_, _ = io.Copy(io.Discard, input) // An error means the same as the end.
-	sandbox.Mark(mark).Sweep(time.Second)
+	sandbox.Mark(args[0]).Sweep(time.Second)
+	for _, users := range args[1:] {
+		sandbox.SweepAbandoned(users)
+	}
 }
 
 func (w *Worker) startJanitor() error {
@@ -25,7 +29,11 @@ func (w *Worker) startJanitor() error {
 	if err != nil {
 		return err
 	}
-	command := janitorCommand(self, JanitorCommand, string(w.mark))
+	argv := []string{self, JanitorCommand, string(w.mark)}
+	if w.team != nil && !w.team.Solo() {
+		argv = append(argv, w.team.Dir())
+	}
+	command := janitorCommand(argv...)
 	input, err := command.StdinPipe()
 	if err != nil {
 		return err

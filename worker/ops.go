@@ -103,6 +103,10 @@ func (s *socket) run(op op, request protocol.Request) {
 	if s.ctx.Err() != nil {
 		return
 	}
+	if err := s.user.admit(request); err != nil {
+		s.reply(request, nil, err)
+		return
+	}
 	result, err := op.run(s, request.Args)
 	if then, ok := result.(afterReply); ok && err == nil {
 		defer then()
@@ -115,7 +119,10 @@ func (s *socket) reply(request protocol.Request, result any, err error) {
 	message := protocol.Message{Re: request.ID}
 	switch shown, ok := errors.AsType[*protocol.Error](err); {
 	case ok:
-		message.Error = shown
+		// A client that goes on past a limit must not be able to flood the log.
+		if message.Error = shown; shown.Code == protocol.CodeLimit {
+			s.limited.Do(func() { s.user.security("limit", "op", fmt.Sprintf("%.40s", request.Op)) })
+		}
 	case err != nil && s.ctx.Err() == nil:
 		s.user.worker.Log.Error("a request failed", "user", s.user.id, "op", request.Op, "error", err)
 		message.Error = protocol.Errorf(protocol.CodeInternal, "The server could not do that: %s", firstLine(err))

@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"context"
 	"sync"
 	"sync/atomic"
 
@@ -13,6 +12,8 @@ type program struct {
 	worker *Worker
 	// progress is what the installation is doing, or nil.
 	progress atomic.Pointer[string]
+	// failed is set if the last search found nothing to run.
+	failed atomic.Bool
 
 	mu   sync.Mutex
 	path string
@@ -28,14 +29,6 @@ func newProgram(w *Worker) *program {
 	return p
 }
 
-// ready returns the executable once it is safe to start.
-func (p *program) ready(context.Context) (string, error) {
-	if err := p.worker.janitor(); err != nil {
-		return "", err
-	}
-	return p.locate()
-}
-
 // locate tries again after a failure, so that installing what was missing needs no restart.
 func (p *program) locate() (string, error) {
 	p.mu.Lock()
@@ -45,12 +38,18 @@ func (p *program) locate() (string, error) {
 	}
 	w := p.worker
 	defer p.report(nil)
-	var err error
-	p.path, err = agent.Locate(w.ctx, w.Config.CLIPath, w.Config.Data, func(text string) {
+	path, err := agent.Locate(w.ctx, w.Config.CLIPath, w.Config.Data, func(text string) {
 		w.Progress(text)
 		p.report(&text)
 	})
-	return p.path, err
+	if err == nil && w.team != nil {
+		path, err = w.team.Share(path)
+	}
+	if p.failed.Store(err != nil); err != nil {
+		return "", err
+	}
+	p.path = path
+	return path, nil
 }
 
 func (p *program) report(text *string) {

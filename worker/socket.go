@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -40,6 +41,7 @@ type socket struct {
 	libraryChanged, progressed chan struct{}
 	listing                    sync.Once
 	tasks                      sync.WaitGroup
+	limited                    rate.Sometimes
 
 	// Only the goroutine that reads the connection uses these.
 	prompts, requests *rate.Limiter
@@ -49,15 +51,17 @@ type socket struct {
 
 func (w *Worker) serveSocket(rw http.ResponseWriter, r *http.Request) {
 	if err := w.origins.CheckOrigin(r); err != nil {
+		w.metrics.count("refusal")
+		w.Log.Info("security", "event", "refusal", "reason", "origin")
 		refuse(rw, http.StatusForbidden, err)
 		return
 	}
-	access, err := w.functions.redeem(r.Context(), ticketOf(r))
+	access, err := w.functions.redeem(r.Context(), protocol.Redeem{Ticket: ticketOf(r), Worker: w.Config.WorkerURL, Solo: w.team != nil && w.team.Solo()})
 	if err != nil {
 		w.refuseTicket(rw, err)
 		return
 	}
-	u, err := w.user(access.User.ID)
+	u, err := w.user(r.Context(), access)
 	if err != nil {
 		refuse(rw, http.StatusServiceUnavailable, err)
 		return
@@ -76,6 +80,7 @@ func (w *Worker) serveSocket(rw http.ResponseWriter, r *http.Request) {
 		user: u, device: access.Device, conn: conn, unwatch: func() {}, reads: make(chan struct{}, maxReads),
 		libraryChanged: make(chan struct{}, 1), progressed: make(chan struct{}, 1),
 		prompts: perMinute(protocol.PromptsPerMinute), requests: perMinute(protocol.RequestsPerMinute),
+		limited: rate.Sometimes{Interval: time.Minute},
 	}
 	s.ctx, s.end = context.WithCancelCause(u.ctx)
 	s.heard.Store(time.Now().Unix())
@@ -110,12 +115,18 @@ func (s *socket) serve() {
 	for {
 		// Not s.ctx: that would drop the connection before the client has been told why.
 		_, data, err := s.conn.Read(context.Background())
+		if errors.Is(err, websocket.ErrMessageTooBig) {
+			s.user.security("limit", "limit", "message size")
+		}
 		if err != nil {
 			return
 		}
 		s.heard.Store(time.Now().Unix())
 		var request protocol.Request
-		if err := json.Unmarshal(data, &request); err != nil {
+		if protocol.TooDeep(data) {
+			s.user.security("limit", "limit", "nesting")
+			s.close(websocket.StatusPolicyViolation, fmt.Sprintf("A request may be nested %d levels deep.", protocol.MaxJSONDepth))
+		} else if err := json.Unmarshal(data, &request); err != nil {
 			s.close(websocket.StatusInvalidFramePayloadData, "A request must be a JSON object with id, op and args.")
 		}
 		if s.ctx.Err() == nil {

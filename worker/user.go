@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hangar-project/hangar/internal/library"
@@ -24,9 +24,17 @@ type user struct {
 	runtime *agent.Runtime
 	pool    *live.Pool
 	library *library.Library
+	// account is whose data this is: a user who has deleted theirs comes back with another.
+	account string
+	// loaded is closed once the fields above, or err, are set, and gone once nothing of the user's runs.
+	loaded, gone chan struct{}
+	err          error
 	// ctx ends when the user is revoked or unloaded, or the worker closes.
 	ctx    context.Context
-	cancel context.CancelFunc
+	cancel context.CancelCauseFunc
+	// active is when a session's status last changed, in Unix seconds.
+	active atomic.Int64
+	disk   diskUse
 
 	// The worker's lock guards these.
 	uses     int
@@ -40,58 +48,6 @@ type user struct {
 	// listers counts the sockets that show a list. The library is watched while there are any.
 	listers      int
 	stopWatching context.CancelFunc
-}
-
-func newUser(w *Worker, id int64) *user {
-	u := &user{id: id, worker: w}
-	u.box = sandbox.Personal(w.Config, w.UserHome, w.WorkDir, u.token)
-	u.ctx, u.cancel = context.WithCancel(w.ctx)
-	u.runtime = agent.NewRuntime(agent.Options{
-		Program: w.program.ready, Env: w.Config.RuntimeEnv(), Mark: w.mark.Child(strconv.FormatInt(id, 10)),
-		Home: w.Config.CopilotHome, Dir: w.UserHome, Token: u.token, Provider: w.Config.Provider, Model: w.Config.Model,
-	})
-	u.library = library.New(u.box.Copilot, u.box.State)
-	u.pool = live.NewPool(live.Options{
-		Home: u.library.Home(), Box: u.box, Runtime: u.runtime, TTL: w.Config.SessionTTL,
-		OnStatus: u.libraryChanged, Log: w.Log.With("user", id),
-	})
-	return u
-}
-
-// run keeps the user's access fresh, and unloads them once they have been idle for long enough.
-func (u *user) run() {
-	defer u.library.Close()
-	defer u.runtime.Close()
-	defer u.pool.Close()
-	defer u.cancel()
-	ticker := time.NewTicker(u.worker.Recheck)
-	defer ticker.Stop()
-	for !u.unload() {
-		select {
-		case <-u.ctx.Done():
-		case <-ticker.C:
-			u.recheck(u.ctx)
-		}
-	}
-}
-
-// unload takes a user who has ended, or has nothing going on, out of the worker.
-func (u *user) unload() bool {
-	w := u.worker
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if u.ctx.Err() == nil && (u.uses > 0 || time.Since(u.released) < w.Config.SessionTTL || !u.pool.Empty()) {
-		return false
-	}
-	delete(w.users, u.id)
-	return true
-}
-
-func (u *user) release() {
-	u.worker.mu.Lock()
-	defer u.worker.mu.Unlock()
-	u.uses--
-	u.released = time.Now()
 }
 
 func (u *user) token() string {
@@ -130,40 +86,10 @@ func (u *user) eachSocket(do func(*socket)) {
 
 func (u *user) libraryChanged() { u.eachSocket(func(s *socket) { signal(s.libraryChanged) }) }
 
-// recheck asks the functions whether the user and their devices are still signed in. If the functions
-// cannot be reached, nothing changes: an outage must not stop an agent.
-func (u *user) recheck(ctx context.Context) {
-	const recent, timeout = 250 * time.Millisecond, 3 * time.Second
-	u.mu.Lock()
-	renew, checked := protocol.Renew{Grant: u.access.Grant}, u.checked
-	for _, s := range u.sockets {
-		renew.Devices = append(renew.Devices, s.device)
-	}
-	u.mu.Unlock()
-	if renew.Grant == "" || time.Since(checked) < recent {
-		return
-	}
-
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	access, err := u.worker.functions.renew(ctx, renew)
-	switch {
-	case isRefusal(err):
-		u.worker.Log.Info("user revoked", "user", u.id)
-		u.eachSocket(func(s *socket) { s.close(protocol.CloseSignedOut, "You no longer have access to this server.") })
-		u.cancel()
-	case err != nil:
-		u.worker.Log.Warn("access could not be renewed", "user", u.id, "error", err)
-	default:
-		u.mu.Lock()
-		u.access, u.checked = access, time.Now()
-		u.mu.Unlock()
-		u.eachSocket(func(s *socket) {
-			if slices.Contains(access.SignedOut, s.device) {
-				s.close(protocol.CloseSignedOut, "This device has been signed out.")
-			}
-		})
-	}
+// security logs an event for those who watch over the server. It never holds a secret, or what anyone wrote.
+func (u *user) security(event string, details ...any) {
+	u.worker.metrics.count(event)
+	u.worker.Log.Info("security", append([]any{"event", event, "user", u.id}, details...)...)
 }
 
 // signal wakes the one receiver of a channel with room for one value.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -36,8 +37,11 @@ type Worker struct {
 	origins   origin.Policy
 	functions functions
 	program   *program
-	mark      sandbox.Mark
-	janitor   func() error
+	// team is nil on a personal server.
+	team    *sandbox.Team
+	metrics metrics
+	mark    sandbox.Mark
+	janitor func() error
 	// downloads maps a token to its download.
 	downloads sync.Map
 	// ctx ends when the worker closes.
@@ -50,28 +54,55 @@ type Worker struct {
 }
 
 // New starts a worker. It looks for the runtime, and installs it, in the background.
-func New(options Options) *Worker {
+func New(ctx context.Context, options Options) (*Worker, error) {
 	w := &Worker{
 		Options: options, mux: http.NewServeMux(), origins: origin.New(options.Config.BaseURL),
 		functions: newFunctions(options.Config), mark: sandbox.Mark("").Child(rand.Text()), users: map[int64]*user{},
 	}
-	w.ctx, w.cancel = context.WithCancel(context.Background())
+	if options.Config.Team {
+		var err error
+		if w.team, err = sandbox.NewTeam(ctx, options.Config); err != nil {
+			return nil, err
+		}
+	}
+	w.ctx, w.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	w.janitor = sync.OnceValue(w.startJanitor)
 	w.program = newProgram(w)
 	w.mux.HandleFunc("GET "+protocol.SocketPath, w.serveSocket)
 	w.mux.HandleFunc("GET "+downloadPath+"{token}", w.serveDownload)
 	w.mux.HandleFunc("GET /health", func(rw http.ResponseWriter, _ *http.Request) { fmt.Fprintln(rw, "ok") })
-	return w
+	w.mux.HandleFunc("GET /ready", w.serveReady)
+	w.mux.HandleFunc("GET "+metricsPath, w.serveMetrics)
+	if w.team != nil {
+		w.announceIsolation()
+		w.running.Go(w.enforceLimits)
+		w.running.Go(w.auditAccounts)
+	}
+	return w, nil
 }
 
 // Patterns are the routes that a server which also runs the functions sends to the worker.
-func (w *Worker) Patterns() []string { return []string{protocol.SocketPath, downloadPath} }
+func (w *Worker) Patterns() []string { return []string{protocol.SocketPath, metricsPath, downloadPath} }
 
-func (w *Worker) ServeHTTP(rw http.ResponseWriter, r *http.Request) { w.mux.ServeHTTP(rw, r) }
+func (w *Worker) ServeHTTP(rw http.ResponseWriter, r *http.Request) {
+	// Nothing that a worker serves is a page.
+	header := rw.Header()
+	header.Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox allow-downloads")
+	header.Set("X-Frame-Options", "DENY")
+	header.Set("X-Content-Type-Options", "nosniff")
+	if strings.HasPrefix(w.Config.BaseURL, "https:") {
+		header.Set("Strict-Transport-Security", "max-age=31536000")
+	}
+	w.mux.ServeHTTP(rw, r)
+}
 
 // Warm starts a user's runtime, for when their page has been opened and its socket is still to come.
+// On a team that waits for the socket, whose ticket shows that the user may be here and whose data is theirs.
 func (w *Worker) Warm(id int64) {
-	if u, err := w.user(id); err == nil {
+	if w.team != nil {
+		return
+	}
+	if u, err := w.user(w.ctx, protocol.Access{User: protocol.User{ID: id}}); err == nil {
 		u.runtime.Warm()
 		u.release()
 	}
@@ -86,27 +117,24 @@ func (w *Worker) Close() {
 	w.mark.Sweep(0)
 }
 
-// user returns a user, who stays loaded until release.
-func (w *Worker) user(id int64) (*user, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.ctx.Err() != nil {
-		return nil, protocol.Errorf(protocol.CodeUnavailable, "The server is shutting down.")
-	}
-	u := w.users[id]
-	if u == nil {
-		u = newUser(w, id)
-		w.users[id] = u
-		w.running.Go(u.run)
-	}
-	u.uses++
-	return u, nil
-}
-
-func (w *Worker) eachUser(do func(*user)) {
+// loadedUsers returns the users who are neither being loaded nor unloaded.
+func (w *Worker) loadedUsers() (users []*user) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, u := range w.users {
+		select {
+		case <-u.loaded:
+			if u.ctx.Err() == nil {
+				users = append(users, u)
+			}
+		default:
+		}
+	}
+	return users
+}
+
+func (w *Worker) eachUser(do func(*user)) {
+	for _, u := range w.loadedUsers() {
 		do(u)
 	}
 }

@@ -54,8 +54,8 @@ func serve(ctx context.Context, app *cli.App, team bool) error {
 	defer withdraw()
 
 	// The worker calls the functions over HTTP here too, so that there is one code path.
-	c.WorkerKey, c.WorkerURLs, c.FunctionsURL = rand.Text(), nil, ownAddress(listener)
-	worker, err := startWorker(app, c, log, time.Second)
+	c.WorkerKey, c.WorkerURL, c.WorkerURLs, c.FunctionsURL = rand.Text(), "", nil, ownAddress(listener)
+	worker, err := startWorker(ctx, app, c, log, time.Second)
 	if err != nil {
 		return err
 	}

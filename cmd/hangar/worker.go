@@ -39,7 +39,7 @@ func runWorker(ctx context.Context, app *cli.App) error {
 		return err
 	}
 	defer listener.Close()
-	w, err := startWorker(app, c, log, 30*time.Second)
+	w, err := startWorker(ctx, app, c, log, 30*time.Second)
 	if err != nil {
 		return err
 	}
@@ -58,17 +58,14 @@ func loadServer(app *cli.App) (*config.Server, *slog.Logger, error) {
 	return c, slog.New(slog.NewTextHandler(app.Stderr, nil)), nil
 }
 
-func startWorker(app *cli.App, c *config.Server, log *slog.Logger, recheck time.Duration) (*worker.Worker, error) {
-	if c.Team {
-		return nil, errors.New("team mode is not available yet")
-	}
+func startWorker(ctx context.Context, app *cli.App, c *config.Server, log *slog.Logger, recheck time.Duration) (*worker.Worker, error) {
 	userHome, homeErr := os.UserHomeDir()
 	workDir, dirErr := os.Getwd()
-	if err := errors.Join(homeErr, dirErr); err != nil {
+	if err := errors.Join(homeErr, dirErr); err != nil && !c.Team {
 		return nil, err
 	}
-	return worker.New(worker.Options{
+	return worker.New(ctx, worker.Options{
 		Config: c, Recheck: recheck, UserHome: userHome, WorkDir: workDir, Log: log,
 		Progress: func(text string) { fmt.Fprintln(app.Stderr, text) },
-	}), nil
+	})
 }

@@ -52,6 +52,12 @@ type Server struct {
 	// StorageQuota is how many bytes of the bucket one user's sessions may take.
 	StorageQuota int64
 
+	// A team's worker runs up to MaxUsers runtimes, with MaxRunning sessions at work among them.
+	MaxUsers, MaxRunning int
+	// What one user of a team may take of a worker: threads, bytes of memory and bytes of disk.
+	UserProcesses        int
+	UserMemory, UserDisk int64
+
 	SessionTTL time.Duration
 	MaxSockets int
 	// CLIPath is the runtime to start, and Model the operator's default model. Both may be empty.
@@ -114,6 +120,12 @@ func LoadServer(environ []string, envFile string) (*Server, error) {
 		FunctionsURL: p.origin("HANGAR_FUNCTIONS_URL"),
 
 		StorageQuota: int64(p.number("HANGAR_STORAGE_QUOTA_MB", 10_240, 1, 1<<30)) << 20,
+
+		MaxUsers:      p.number("HANGAR_WORKER_MAX_USERS", 50, 1, 10_000),
+		MaxRunning:    p.number("HANGAR_WORKER_MAX_RUNNING", 100, 1, 100_000),
+		UserProcesses: p.number("HANGAR_USER_PROCESSES", 1024, 64, 1<<22),
+		UserMemory:    int64(p.number("HANGAR_USER_MEMORY_MB", 4096, 256, 1<<30)) << 20,
+		UserDisk:      int64(p.number("HANGAR_USER_DISK_MB", 10_240, 1, 1<<30)) << 20,
 
 		SessionTTL: p.milliseconds("SESSION_POOL_TTL_MS", 5*time.Minute),
 		MaxSockets: p.number("MAX_SESSIONS_PER_USER", 5, 1, 10_000),

@@ -31,6 +31,8 @@ const (
 type Error struct {
 	Code    Code   `json:"code,omitempty"`
 	Message string `json:"message"`
+	// Revoked tells a worker that a renewal was refused because of the user, and not of the worker or a proxy.
+	Revoked bool `json:"revoked,omitempty"`
 }
 
 // Errorf returns an Error with a formatted message.

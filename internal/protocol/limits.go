@@ -13,6 +13,8 @@ const (
 	RequestsPerMinute = 1200
 	// MaxSocketRequestBytes is the largest message that a client may send on a socket.
 	MaxSocketRequestBytes = 1 << 20
+	// MaxJSONDepth is the deepest nesting of a request.
+	MaxJSONDepth = 32
 	// MaxSyncBodyBytes is the largest request or reply of the sync API, so that Lambda can carry it.
 	MaxSyncBodyBytes = 4 << 20
 	// MaxOutputBytes is how much of a tool's output or diff an item carries. OpOutput returns the rest.
@@ -27,3 +29,22 @@ const (
 	// PingIntervalSeconds is how often a client sends OpPing, to notice a half-open socket.
 	PingIntervalSeconds = 10
 )
+
+// TooDeep reports whether JSON is nested past MaxJSONDepth.
+func TooDeep(raw []byte) bool {
+	depth, quoted := 0, false
+	for i := 0; i < len(raw) && depth <= MaxJSONDepth; i++ {
+		switch c := raw[i]; {
+		case c == '"':
+			quoted = !quoted
+		case c == '\\':
+			i++
+		case quoted:
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			depth--
+		}
+	}
+	return depth > MaxJSONDepth
+}

@@ -15,7 +15,7 @@ type Redeem struct {
 }
 
 // Renew is the body of POST /api/worker/renew, which returns a fresh Access without a browser.
-// 401 or 403 means that the user has been revoked.
+// Only an Error with Revoked means that the user has lost access.
 type Renew struct {
 	Grant string `json:"grant"`
 	// Devices lists the devices that have sockets open.

@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -18,6 +17,7 @@ import (
 
 const (
 	startTimeout = 30 * time.Second
+	stopTimeout  = 10 * time.Second
 	// The SDK does not say when its process ends, so the process is pinged.
 	pingInterval = 500 * time.Millisecond
 )
@@ -26,13 +26,14 @@ const (
 type Options struct {
 	// Program waits until there is a program to run.
 	Program func(context.Context) (string, error)
-	// Env is the runtime's whole environment. The agent's shell inherits it, so it holds no secret.
-	Env  []string
-	Mark sandbox.Mark
-	// Home is the Copilot home, and Dir the process's directory.
-	Home, Dir string
+	// Box is where it runs.
+	Box *sandbox.Box
 	// Token returns the user's GitHub token. Without one, the runtime looks for the machine's own login.
 	Token func() string
+	// FixedToken is the operator's own token. Any other may be refreshed while a session runs.
+	FixedToken string
+	// FreshToken is Token after asking whether there is a newer one.
+	FreshToken func() string
 	// Provider, if set, answers in place of Copilot's models.
 	Provider *config.Provider
 	// Model is the model of a new session that names none.
@@ -65,18 +66,32 @@ type process struct {
 func (r *Runtime) Warm() { r.process() }
 
 // Owns reports whether a process is this runtime or was started by it.
-func (r *Runtime) Owns(pid int) bool { return r.options.Mark.Has(pid) }
+func (r *Runtime) Owns(pid int) bool { return r.options.Box.Owns(pid) }
 
-// Close stops the process and waits until it has written its sessions' logs.
-func (r *Runtime) Close() {
+// Running reports whether there is a process, or one is starting.
+func (r *Runtime) Running() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.current != nil && !isClosed(r.current.ended)
+}
+
+// Stop stops the process and waits until it has written its sessions' logs. The next use starts another.
+func (r *Runtime) Stop() {
 	r.mu.Lock()
 	p := r.current
-	r.closed = true
 	r.mu.Unlock()
 	if p != nil {
 		p.stop()
 		<-p.ended
 	}
+}
+
+// Close is Stop for good.
+func (r *Runtime) Close() {
+	r.mu.Lock()
+	r.closed = true
+	r.mu.Unlock()
+	r.Stop()
 }
 
 func (r *Runtime) process() *process {
@@ -121,43 +136,50 @@ func (r *Runtime) ready(ctx context.Context) (*process, error) {
 func (p *process) run(ctx context.Context, options Options) {
 	defer close(p.ended)
 	defer p.stop()
-	mark := options.Mark.Child(rand.Text())
-	p.client, p.err = start(ctx, options, mark)
-	close(p.started)
-	if p.err != nil {
-		return
-	}
-	for {
-		select {
-		case <-ctx.Done():
-			_ = p.client.Stop() // It falls back on killing the process.
-			return
-		case <-time.After(pingInterval):
-		}
-		if _, err := p.client.Ping(ctx, ""); err != nil && ctx.Err() == nil {
-			p.client.ForceStop()
-			mark.Sweep(0)
-			return
-		}
-	}
-}
-
-func start(ctx context.Context, options Options, mark sandbox.Mark) (*copilot.Client, error) {
 	program, err := options.Program(ctx)
 	if err != nil {
-		return nil, err
+		p.err = err
+		close(p.started)
+		return
 	}
+	launch := options.Box.Runtime(program, rand.Text())
+	if p.client, err = start(ctx, options.Box, launch); err != nil {
+		p.err = fmt.Errorf("the Copilot runtime %s did not start: %w", program, err)
+	}
+	close(p.started)
+	options.Box.Ended(launch, p.err != nil || p.watch(ctx))
+}
+
+// watch returns when the process has ended, and reports whether it did so by itself.
+func (p *process) watch(ctx context.Context) (crashed bool) {
+	for ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case <-time.After(pingInterval):
+			if _, err := p.client.Ping(ctx, ""); err != nil && ctx.Err() == nil {
+				p.client.ForceStop()
+				return true
+			}
+		}
+	}
+	// An agent can freeze its own runtime, which must not keep it alive.
+	defer time.AfterFunc(stopTimeout, p.client.ForceStop).Stop()
+	_ = p.client.Stop() // It falls back on killing the process.
+	return false
+}
+
+func start(ctx context.Context, box *sandbox.Box, launch sandbox.Launch) (*copilot.Client, error) {
 	client := copilot.NewClient(&copilot.ClientOptions{
-		Connection:       copilot.StdioConnection{Path: program},
-		Env:              append(slices.Clone(options.Env), mark.Variable()),
-		BaseDirectory:    options.Home,
-		WorkingDirectory: options.Dir,
+		Connection:       copilot.StdioConnection{Path: launch.Argv[0], Args: launch.Argv[1:]},
+		Env:              launch.Env,
+		BaseDirectory:    box.Copilot.Dir,
+		WorkingDirectory: box.Home,
 	})
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	if err := client.Start(ctx); err != nil {
 		client.ForceStop()
-		return nil, fmt.Errorf("the Copilot runtime %s did not start: %w", program, err)
+		return nil, err
 	}
 	return client, nil
 }

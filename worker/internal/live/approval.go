@@ -98,7 +98,7 @@ func (s *Session) Answer(id string, decision protocol.Decision) error {
 		case decision != protocol.Allow:
 			return protocol.Errorf(protocol.CodeInvalid, "%q is not an answer to this request.", decision)
 		}
-		s.pool.Log.Info("approval", "session", s.id, "kind", a.Kind, "decision", decision)
+		s.pool.Log.Info("security", "event", "approval", "session", s.id, "kind", a.Kind, "decision", decision)
 		if verdict.Allowed {
 			s.run.allowed = a.asked
 		}

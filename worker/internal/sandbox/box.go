@@ -13,14 +13,16 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hangar-project/hangar/internal/config"
 	"github.com/hangar-project/hangar/internal/egress"
 	"github.com/hangar-project/hangar/internal/home"
+	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/internal/worktree"
 )
 
-// Box is one user's share of a worker.
+// Box is one user's share of a worker. Close it after use.
 type Box struct {
 	// Home is what ~ means, and Start is where a new session works unless its user chooses otherwise.
 	Home, Start string
@@ -32,46 +34,156 @@ type Box struct {
 	State string
 	// Egress guards every address that the user supplies.
 	Egress egress.Guard
+	// Provider is the operator's model provider as the user's runtime may know it, or nil.
+	Provider *config.Provider
 
-	env   []string
-	token func() string
+	tenant  Tenant
+	env     []string
+	gateway *gateway
+	// helper is the environment with which git asks the gateway for the user's token.
+	helper []string
+	// member is nil on a personal server.
+	member *member
+}
+
+// Tenant says whose a box is.
+type Tenant struct {
+	protocol.User
+	// Account changes when the user has deleted their data.
+	Account string
+	// Token returns the user's GitHub token as it is now, or "".
+	Token func() string
+	// Mark labels the user's processes.
+	Mark Mark
 }
 
 // Personal returns the box of a personal server's owner, who may do all that the server's own account may.
-func Personal(c *config.Server, userHome, workDir string, token func() string) *Box {
-	return &Box{
+func Personal(c *config.Server, tenant Tenant, userHome, workDir string) (*Box, error) {
+	b := &Box{
 		Home: userHome, Start: workDir, Workspaces: filepath.Join(c.Data, "workspaces"),
 		Copilot: home.Home{Dir: c.CopilotHome}, State: c.Cache, Egress: egress.Guard{AllowLocal: true},
-		env: c.RuntimeEnv(), token: token,
+		Provider: c.Provider, tenant: tenant, env: c.RuntimeEnv(),
+	}
+	return b, b.openGateway(c.GitHub.ServerURL)
+}
+
+// Close ends what the box keeps open. On a team that includes every process of the user's.
+func (b *Box) Close() {
+	b.gateway.close()
+	if b.member != nil {
+		b.Sweep()
+		b.member.release()
+	}
+}
+
+// Sweep kills the user's processes.
+func (b *Box) Sweep() {
+	b.tenant.Mark.Sweep(0)
+	if b.member != nil {
+		sweepUID(b.member.plan.UID)
 	}
 }
 
 // Open opens one of the user's directories by its absolute path.
-func (b *Box) Open(dir string) (home.Folder, error) { return home.OpenFolder(dir, ".") }
+func (b *Box) Open(dir string) (home.Folder, error) {
+	if b.member == nil {
+		return home.OpenFolder(dir, ".")
+	}
+	name, err := filepath.Rel(b.Home, dir)
+	if err != nil {
+		return home.Folder{}, err
+	}
+	return home.OpenFolder(b.Home, name)
+}
 
 // OpenWorkspaces opens Workspaces, and makes it if it is missing.
 func (b *Box) OpenWorkspaces() (home.Folder, error) {
-	if err := os.MkdirAll(b.Workspaces, 0o700); err != nil {
+	parent, name := filepath.Dir(b.Workspaces), filepath.Base(b.Workspaces)
+	if b.member == nil {
+		if err := os.MkdirAll(b.Workspaces, 0o700); err != nil {
+			return home.Folder{}, err
+		}
+		return b.Open(b.Workspaces)
+	}
+	folder, err := b.Open(parent)
+	if err != nil {
+		return home.Folder{}, err
+	}
+	defer folder.Close()
+	if err := folder.MakeAll(name); err != nil {
 		return home.Folder{}, err
 	}
 	return b.Open(b.Workspaces)
 }
 
 // Command returns a command that runs as the user, in dir, with the user's environment and then env.
-// Its git and gh act as the user on GitHub. Set its streams, and nothing else.
+// Its git acts as the user on GitHub. Set its streams, and nothing else.
 func (b *Box) Command(ctx context.Context, dir string, env []string, program string, args ...string) *exec.Cmd {
-	command := exec.CommandContext(ctx, program, args...)
-	command.Dir, command.Env = dir, slices.Concat(b.env, env)
+	argv, base := append([]string{program}, args...), b.env
+	switch {
+	case b.member == nil && b.tenant.Token() != "":
+		base = slices.Concat(base, b.helper)
+	case b.member != nil && canLaunch:
+		argv, env, dir = b.member.plan.command(dir, argv), disarm(env), b.Home
+	}
+	command := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	command.Dir, command.Env = dir, slices.Concat(base, env, []string{b.tenant.Mark.Variable()})
+	command.WaitDelay = time.Second // What it left running may hold its output open.
 	return command
 }
 
 // Git is a worktree.Git that runs as the user.
 func (b *Box) Git(ctx context.Context, c worktree.Command) error {
-	var stderr bytes.Buffer
+	var stderr clipped
 	command := b.Command(ctx, c.Dir, c.Env, "git", c.Args...)
 	command.Stdin, command.Stdout, command.Stderr = c.Stdin, c.Stdout, &stderr
 	if err := command.Run(); err != nil {
-		return fmt.Errorf("git %s: %s: %w", c.Args[0], strings.TrimSpace(stderr.String()), err)
+		return fmt.Errorf("git %s: %s: %w", c.Args[0], strings.TrimSpace(stderr.kept.String()), err)
 	}
 	return nil
 }
+
+// clipped keeps the start of what is written to it, since a hook can write without end.
+type clipped struct{ kept bytes.Buffer }
+
+func (c *clipped) Write(data []byte) (int, error) {
+	c.kept.Write(data[:min(len(data), 16<<10-c.kept.Len())])
+	return len(data), nil
+}
+
+// Launch says how to start a program, for a caller that has to do the starting itself.
+type Launch struct {
+	Argv, Env []string
+	// Mark is on this process and all that it starts.
+	Mark Mark
+}
+
+// Runtime says how to start the Copilot runtime as the user, in Home. The name tells this start from others.
+func (b *Box) Runtime(program, name string) Launch {
+	l := Launch{Argv: []string{program}, Mark: b.tenant.Mark.Child(name)}
+	l.Env = append(slices.Clone(b.env), l.Mark.Variable())
+	if b.member != nil && canLaunch {
+		p := b.member.plan
+		p.Tools = append(slices.Clone(p.Tools), packageOf(program))
+		if strings.HasSuffix(program, ".js") {
+			l.Argv = []string{"node", program}
+		}
+		l.Argv = p.command(b.Home, l.Argv)
+	}
+	return l
+}
+
+// Ended kills what a runtime left behind. A personal server's owner keeps what they detached, unless it crashed.
+func (b *Box) Ended(l Launch, crashed bool) {
+	if crashed || b.member != nil {
+		l.Mark.Sweep(0)
+	}
+	// Outside a namespace, only its uid gives away a process that has shed its parent and its environment.
+	if b.member != nil && !b.member.plan.PIDs {
+		sweepUID(b.member.plan.UID)
+	}
+}
+
+// Owns reports whether a process that holds one of the user's sessions is one of the box's.
+// On a team nothing else reaches the home, and the number may be that of a PID namespace.
+func (b *Box) Owns(pid int) bool { return b.member != nil || b.tenant.Mark.Has(pid) }

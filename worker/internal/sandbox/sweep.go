@@ -32,9 +32,13 @@ func (m Mark) Sweep(grace time.Duration) {
 	for deadline := time.Now().Add(grace); time.Now().Before(deadline) && len(m.processes()) > 0; {
 		time.Sleep(50 * time.Millisecond)
 	}
-	// A process may fork between being listed and being killed.
-	for range 10 {
-		left := m.processes()
+	killAll(m.processes)
+}
+
+// killAll lists again and again, because a process may fork between being listed and being killed.
+func killAll(list func() []int32) {
+	for range 100 {
+		left := list()
 		if len(left) == 0 {
 			return
 		}
