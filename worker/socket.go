@@ -86,7 +86,7 @@ func (w *Worker) serveSocket(rw http.ResponseWriter, r *http.Request) {
 	s.heard.Store(time.Now().Unix())
 	u.attach(s, access)
 	defer u.detach(s)
-	u.runtime.Warm()
+	u.warm(r.URL.Query().Get(protocol.DraftParameter), access.Settings)
 	if w.program.progress.Load() != nil {
 		signal(s.progressed)
 	}

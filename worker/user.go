@@ -70,6 +70,14 @@ func (u *user) attach(s *socket, access protocol.Access) {
 	u.sockets = append(u.sockets, s)
 }
 
+// warm starts the runtime, and opens in it the draft with that id, if there is one.
+func (u *user) warm(draft string, settings protocol.Settings) {
+	u.runtime.Warm()
+	if session, err := u.pool.Open(draft, &protocol.Options{Cwd: settings.Cwd, Model: settings.Model, Effort: settings.Effort}); err == nil {
+		session.Release()
+	}
+}
+
 func (u *user) detach(s *socket) {
 	u.mu.Lock()
 	defer u.mu.Unlock()

@@ -8,6 +8,9 @@ const (
 	SocketPath   = "/socket"
 	Subprotocol  = "hangar.v1"
 	TicketPrefix = "ticket."
+	// DraftParameter, in the address, names a draft that the client is about to watch with its user's settings.
+	// The worker can then open it while a page is still loading.
+	DraftParameter = "draft"
 )
 
 // After these close codes a client does not reconnect by itself. The close reason is for the user.

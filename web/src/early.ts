@@ -3,10 +3,13 @@
 import { sends } from './chat/keys';
 import { dial } from './net/dial';
 import type { Boot } from './protocol';
+import { uuid } from './state/uuid';
 
 export interface Early {
   boot: Boot;
   socket?: WebSocket;
+  /** The id of the first new chat, which the worker is already opening. */
+  draft?: string;
   /** What the socket has received so far. */
   received: MessageEvent<string>[];
   /** The composer's text at the moment when it was sent. */
@@ -20,7 +23,8 @@ const early: Early = { boot, received: [], sent: '', handOver: new AbortControll
 window.early = early;
 
 if (boot.ticket) {
-  early.socket = dial(boot.ticket);
+  if (location.pathname === '/') early.draft = uuid();
+  early.socket = dial(boot.ticket, early.draft);
   early.socket.onmessage = (event) => early.received.push(event);
 }
 

@@ -11,6 +11,8 @@ async function openIdle(newDevice) {
 /** Opens the app and sends a prompt the moment that it can be typed. */
 async function firstToken({ newDevice, phone }) {
   const { page } = await newDevice({ phone });
+  // A browser that has only just been launched is still busy with itself, which a user's is not.
+  await page.waitForTimeout(1500);
   await page.addInitScript(() => {
     const { probe } = globalThis;
     globalThis.times = probe.ready().then(async (ready) => ({ ready, token: await probe.ask('<<stream 1>>', 'w0') }));

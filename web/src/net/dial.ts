@@ -1,6 +1,7 @@
-import { SocketPath, Subprotocol, type Ticket, TicketPrefix } from '../protocol';
+import { DraftParameter, SocketPath, Subprotocol, type Ticket, TicketPrefix } from '../protocol';
 
-export function dial({ ticket, worker }: Ticket): WebSocket {
+export function dial({ ticket, worker }: Ticket, draft?: string): WebSocket {
   const origin = (worker || location.origin).replace(/^http/, 'ws');
-  return new WebSocket(origin + SocketPath, [Subprotocol, TicketPrefix + ticket]);
+  const query = draft ? `?${DraftParameter}=${draft}` : '';
+  return new WebSocket(origin + SocketPath + query, [Subprotocol, TicketPrefix + ticket]);
 }

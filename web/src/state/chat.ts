@@ -112,7 +112,8 @@ export function loadModels(): void {
 
 function openAddress(): void {
   const id = /^\/s\/([^/]+)/.exec(location.pathname)?.[1];
-  const next = new Conversation(id ?? uuid(), connection, outbox);
+  const next = new Conversation(id ?? window.early.draft ?? uuid(), connection, outbox);
+  window.early.draft = undefined;
   const { model, effort, cwd } = settings.value;
   const defaults = Object.fromEntries(Object.entries({ model, effort, cwd }).filter(([, value]) => value));
   // After a reload, a session whose first prompt is still in the outbox is still new.

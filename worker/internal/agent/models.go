@@ -73,7 +73,7 @@ func (r *Runtime) signedIn(ctx context.Context) (*process, string, error) {
 		return nil, "", protocol.Errorf(protocol.CodeUnavailable, "The agent cannot run: %v.", err)
 	}
 	token, hint := r.options.Token(), ""
-	if strings.HasPrefix(token, "ghp_") {
+	if isClassic(token) {
 		token, hint = "", " The token in the server's environment is a classic one (ghp_), which Copilot does not accept."
 	}
 	if r.options.Provider != nil {
@@ -89,6 +89,8 @@ func (r *Runtime) signedIn(ctx context.Context) (*process, string, error) {
 		"`gh auth login`, or set GH_TOKEN, or set COPILOT_PROVIDER_BASE_URL and COPILOT_MODEL for a model such as Ollama. "+
 		"Then start Hangar again.", hint)
 }
+
+func isClassic(token string) bool { return strings.HasPrefix(token, "ghp_") }
 
 // The runtime reports GitHub's refusals only as text, in two spellings.
 var refusalStatus = regexp.MustCompile(`(?:"status":|user info: )(40[123]|429)\b|user info: (404)\b`)

@@ -143,7 +143,7 @@ func (p *process) run(ctx context.Context, options Options) {
 		return
 	}
 	launch := options.Box.Runtime(program, rand.Text())
-	if p.client, err = start(ctx, options.Box, launch); err != nil {
+	if p.client, err = start(ctx, options, launch); err != nil {
 		p.err = fmt.Errorf("the Copilot runtime %s did not start: %w", program, err)
 	}
 	close(p.started)
@@ -168,12 +168,15 @@ func (p *process) watch(ctx context.Context) (crashed bool) {
 	return false
 }
 
-func start(ctx context.Context, box *sandbox.Box, launch sandbox.Launch) (*copilot.Client, error) {
+func start(ctx context.Context, options Options, launch sandbox.Launch) (*copilot.Client, error) {
+	token := options.Token()
 	client := copilot.NewClient(&copilot.ClientOptions{
 		Connection:       copilot.StdioConnection{Path: launch.Argv[0], Args: launch.Argv[1:]},
 		Env:              launch.Env,
-		BaseDirectory:    box.Copilot.Dir,
-		WorkingDirectory: box.Home,
+		BaseDirectory:    options.Box.Copilot.Dir,
+		WorkingDirectory: options.Box.Home,
+		// Looking for the machine's login runs gh for every session, which takes longer than all the rest.
+		UseLoggedInUser: new(token == "" || isClassic(token)),
 	})
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()

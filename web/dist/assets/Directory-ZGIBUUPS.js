@@ -1,1 +1,0 @@
-import{a as n}from"./chunk-FE6YFO3U.js";import"./chunk-3UVRZNG2.js";import"./chunk-RXF7KJG3.js";import{F as e,K as t,Y as i,k as o,r}from"./chunk-2DWXZLRA.js";function v(){let{options:c,session:m,failure:p}=e.value,s=m.value?.problem?.code==="noDirectory"||o(p.value)==="noDirectory";return r(n,{start:s?"":c.value.cwd??"",onChoose:f=>t({cwd:f}),onClose:i})}export{v as Panel};
