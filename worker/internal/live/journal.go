@@ -49,12 +49,21 @@ type journalled struct {
 	streamed []protocol.Item
 }
 
-// saveQueue returns once the queue would survive a power cut.
+// saveQueue returns once the queue would survive the death of this process.
 func (j *journal) saveQueue(waiting []queued, options protocol.Options) error {
-	if err := j.append(journalLine{Queue: new(append([]queued{}, waiting...)), Options: options}); err != nil {
-		return err
+	return j.append(journalLine{Queue: new(append([]queued{}, waiting...)), Options: options})
+}
+
+// syncJournal returns once the journal would survive a power cut. It waits for the disk without the lock,
+// so that the turn starts meanwhile.
+func (s *Session) syncJournal() {
+	s.mu.Lock()
+	file := s.journal.file
+	s.mu.Unlock()
+	// A journal that was closed meanwhile has been rewritten, which is durable.
+	if err := file.Sync(); err != nil && file != nil && !errors.Is(err, os.ErrClosed) {
+		s.pool.Log.Warn("the journal could not be synced", "session", s.id, "error", err)
 	}
-	return j.file.Sync()
 }
 
 // saveText returns once the text would survive the death of this process.
@@ -116,7 +125,7 @@ func (j *journal) rewrite(state journalled) error {
 
 func (j *journal) close() {
 	if j.file != nil {
-		_ = j.file.Close() // What had to be durable was synced.
+		_ = j.file.Close() // Its writes have been checked.
 		j.file = nil
 	}
 }

@@ -68,6 +68,7 @@ func (s *Session) Prompt(prompt protocol.Prompt) error {
 		return err
 	}
 
+	defer s.syncJournal()
 	s.mu.Lock()
 	defer s.unlock()
 	if s.queue.done[prompt.ID] {
@@ -106,6 +107,7 @@ func (s *Session) setQueue(waiting []queued) error {
 
 // Unqueue withdraws a prompt that has not started.
 func (s *Session) Unqueue(id string) error {
+	defer s.syncJournal()
 	s.mu.Lock()
 	defer s.unlock()
 	at := s.queue.index(id)
