@@ -27,6 +27,7 @@ var groups = map[string]func(*bench){
 	"sync-small":     syncSmall,
 	"sync-huge":      syncHuge,
 	"sync-many":      syncMany,
+	"server-team":    serverTeam,
 	"server-idle":    serverIdle,
 	"terminal":       terminal,
 }

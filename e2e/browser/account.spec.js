@@ -92,3 +92,29 @@ test.describe('with a client secret too', () => {
     await chat.connected();
   });
 });
+
+test.describe('with two devices', () => {
+  test.use({ variables: { ...github, GITHUB_CLIENT_SECRET: 'fakehub-secret' } });
+
+  test('one revokes the other, exports the data and deletes it', async ({ browser, chat, machine, page }) => {
+    const phone = new Chat(await browser.newPage());
+    await phone.page.goto(machine.url);
+    await phone.button('Sign in with GitHub').click();
+    await phone.connected();
+
+    await chat.button('Settings').click();
+    await expect(page.getByText('This device')).toBeVisible();
+    await chat.button(/^Revoke/).click();
+    await expect(chat.button(/^Revoke/)).toBeHidden();
+    await expect(phone.page.getByRole('alert')).toContainText('signed out');
+    await phone.page.close();
+
+    const download = page.waitForEvent('download');
+    await page.getByRole('link', { name: 'Export' }).click();
+    expect((await download).suggestedFilename()).toMatch(/\.zip$/);
+
+    await chat.button('Delete…').click();
+    await chat.button('Delete for good').click();
+    await expect(page.getByRole('heading', { name: 'Sign in to Hangar' })).toBeVisible();
+  });
+});

@@ -60,6 +60,7 @@ func TestTheOperatorsKeysStayWithTheWorker(t *testing.T) {
 	}))
 	t.Cleanup(provider.Close)
 	proxy := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+		assert.Contains(t, r.Host, "behind.invalid")
 		r.Header.Set("Authorization", r.Header.Get("Proxy-Authorization"))
 		if _, given, _ := r.BasicAuth(); given != password {
 			rw.WriteHeader(http.StatusProxyAuthRequired)

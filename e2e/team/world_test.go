@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/cookiejar"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -44,6 +45,13 @@ func newWorld(t *testing.T, env ...string) *world {
 	w := &world{Machine: rig.NewMachine(t, rig.Hub(t)), t: t, command: []string{rig.Hangar(t)}}
 	w.Setenv("PORT=0", "GITHUB_CLIENT_ID="+fakehub.ClientID, "GITHUB_CLIENT_SECRET="+fakehub.ClientSecret,
 		"ALLOWED_GITHUB_USERS=alice,bob,carol", "HANGAR_OPERATOR_KEY="+operatorKey, "GH_TOKEN=gho_operator")
+	// Whatever would leave the machine ends here.
+	outside := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+		t.Errorf("a request for %s was about to leave the machine", r.Host)
+		rw.WriteHeader(http.StatusForbidden)
+	}))
+	t.Cleanup(outside.Close)
+	w.Setenv("HTTPS_PROXY=" + outside.URL)
 	w.Setenv(env...)
 	return w
 }

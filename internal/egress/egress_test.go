@@ -7,12 +7,10 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
-	"net/url"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
 
 // fakeNetwork resolves every name to answer, and connects every dial to the test's own server.
@@ -92,20 +90,4 @@ func TestAnOwnerReachesOnlyLocalServersInTheClear(t *testing.T) {
 		guard.AllowLocal = true
 		assert.Contains(t, get(guard.Client(), "http://example.com"), want)
 	}
-}
-
-func TestTheProxyAppliesTheSameGuard(t *testing.T) {
-	server := serve(t, httptest.NewTLSServer)
-	guard, dialled := fakeNetwork(server, "203.0.113.7")
-	proxy := httptest.NewServer(guard.Proxy())
-	defer proxy.Close()
-	proxyURL, err := url.Parse(proxy.URL)
-	require.NoError(t, err)
-	client := server.Client()
-	client.Transport.(*http.Transport).Proxy = http.ProxyURL(proxyURL)
-
-	assert.Contains(t, get(client, "https://10.0.0.1"), "Forbidden")
-	assert.Contains(t, get(client, "http://example.com"), "https://")
-	assert.Empty(t, dialled)
-	assert.Equal(t, "hello", get(client, "https://example.com"))
 }

@@ -176,7 +176,7 @@ func start(ctx context.Context, options Options, launch sandbox.Launch) (*copilo
 		BaseDirectory:    options.Box.Copilot.Dir,
 		WorkingDirectory: options.Box.Home,
 		// Looking for the machine's login runs gh for every session, which takes longer than all the rest.
-		UseLoggedInUser: new(token == "" || isClassic(token)),
+		UseLoggedInUser: new(launch.MachineLogin && (token == "" || isClassic(token))),
 	})
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()

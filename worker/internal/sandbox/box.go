@@ -156,11 +156,13 @@ type Launch struct {
 	Argv, Env []string
 	// Mark is on this process and all that it starts.
 	Mark Mark
+	// MachineLogin says whether the runtime may look for a GitHub login of its own, such as gh's.
+	MachineLogin bool
 }
 
 // Runtime says how to start the Copilot runtime as the user, in Home. The name tells this start from others.
 func (b *Box) Runtime(program, name string) Launch {
-	l := Launch{Argv: []string{program}, Mark: b.tenant.Mark.Child(name)}
+	l := Launch{Argv: []string{program}, Mark: b.tenant.Mark.Child(name), MachineLogin: b.member == nil}
 	l.Env = append(slices.Clone(b.env), l.Mark.Variable())
 	if b.member != nil && canLaunch {
 		p := b.member.plan

@@ -1,9 +1,9 @@
-import type { ComponentChildren, VNode } from 'preact';
+import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { SessionLink } from '../../chat/SessionLink';
 import type { Summary } from '../../protocol';
 import { connection, conversation, libraryVersion, newChat } from '../../state/chat';
-import { Dialog } from '../Dialog';
+import { Ask } from '../Ask';
 import { useAction } from '../useAction';
 
 const formats = { md: 'Markdown', html: 'Web page', json: 'JSON' };
@@ -79,39 +79,5 @@ export function Actions({ session, onDeleted }: Props): VNode {
         </Ask>
       )}
     </>
-  );
-}
-
-interface AskProps {
-  title: string;
-  verb: string;
-  danger?: boolean;
-  act(form: FormData): Promise<void>;
-  onClose(): void;
-  children: ComponentChildren;
-}
-
-/** A small form that closes once its action has worked, and otherwise says why it did not. */
-function Ask({ title, verb, danger, act, onClose, children }: AskProps): VNode {
-  const { run, busy, failure } = useAction();
-  function submit(event: Event): void {
-    event.preventDefault();
-    run(act(new FormData(event.target as HTMLFormElement)).then(onClose));
-  }
-  return (
-    <Dialog title={title} onClose={onClose}>
-      <form class="dialog-body" onSubmit={submit}>
-        {children}
-        {failure}
-        <div class="actions">
-          <button type="button" class="button" onClick={onClose}>
-            Cancel
-          </button>
-          <button type="submit" class={danger ? 'button danger' : 'button primary'} disabled={busy}>
-            {verb}
-          </button>
-        </div>
-      </form>
-    </Dialog>
   );
 }

@@ -6,7 +6,7 @@ import { boot } from '../../state/account';
 import { CopyButton } from '../../ui/CopyButton';
 import { lazy } from '../../ui/lazy';
 import { useAction } from '../useAction';
-import { Section, Setting } from './Section';
+import { Setting } from './Section';
 
 const qr = lazy(() => import('./QrCode'));
 
@@ -20,7 +20,7 @@ export function AddDevice(): VNode | null {
     ? 'Scan a code to sign your phone in.'
     : 'Only this computer can reach the server. Set HOST and BASE_URL to an address that your phone can reach.';
   return (
-    <Section title="Devices">
+    <>
       <Setting name="Add a device" hint={hint}>
         {canAddDevice && (
           <button
@@ -41,6 +41,6 @@ export function AddDevice(): VNode | null {
           <CopyButton label="Copy link" text={link.url} />
         </div>
       )}
-    </Section>
+    </>
   );
 }

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { Dialog } from '../Dialog';
 import { closePanel } from '../Overlay';
 import { Account } from './Account';
-import { AddDevice } from './AddDevice';
+import { SignedInDevices } from './Devices';
 import { Appearance, Defaults } from './Preferences';
 import './settings.css';
 
@@ -13,7 +13,7 @@ export function Panel(): VNode {
       <div class="dialog-body settings">
         <Appearance />
         <Defaults />
-        <AddDevice />
+        <SignedInDevices />
         <Account />
       </div>
     </Dialog>
