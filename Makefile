@@ -12,8 +12,9 @@ SYSTEMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windo
 run: build
 	bin/hangar serve
 
+# With the flags of e2e/rig, which would otherwise replace the program while a browser test starts it.
 build:
-	go build -o bin/ ./cmd/hangar
+	go build -buildvcs=false -o bin/ ./cmd/hangar
 
 # Rebuilds web/dist, which is committed.
 web: npm-packages

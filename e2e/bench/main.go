@@ -21,6 +21,7 @@ var groups = map[string]func(*bench){
 	"browser-panel":  browserPanel,
 	"browser-long":   browserLongSession,
 	"browser-huge":   browserHugeSession,
+	"function-start": functionStart,
 	"picker":         picker,
 	"picker-huge":    pickerHugeSession,
 	"server-memory":  serverMemory,

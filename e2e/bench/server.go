@@ -41,19 +41,23 @@ func (b *bench) serve(app string, m *rig.Machine) *server {
 			"COPILOT_CLI_PATH="+rig.CLI(b), "COPILOT_CONFIG_DIR="+m.Getenv("COPILOT_HOME"))
 		m.Output(rig.CLI(b), "--help") // the CLI unpacks itself once for each user, which is not the peer's time
 	}
-	s.toHealthy = timed(func() {
-		s.Process = m.Start(command[0], command[1:]...)
-		for !healthy("http://127.0.0.1:" + port) {
-			select {
-			case <-s.Exited():
-				require.FailNow(b, app+" ended before it was healthy")
-			case <-b.Context().Done():
-				b.FailNow()
-			case <-time.After(time.Millisecond):
-			}
-		}
-	})
+	s.toHealthy = timed(func() { s.Process = b.startHealthy(m, port, command...) })
 	return s
+}
+
+// startHealthy starts a server and waits for its first reply.
+func (b *bench) startHealthy(m *rig.Machine, port string, command ...string) *rig.Process {
+	process := m.Start(command[0], command[1:]...)
+	for !healthy("http://127.0.0.1:" + port) {
+		select {
+		case <-process.Exited():
+			require.FailNow(b, command[0]+" ended before it was healthy")
+		case <-b.Context().Done():
+			b.FailNow()
+		case <-time.After(time.Millisecond):
+		}
+	}
+	return process
 }
 
 func freePort(t rig.T) string {

@@ -3,6 +3,7 @@
 package cloud
 
 import (
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -43,12 +44,10 @@ func newCloud(t rig.T, front http.Handler) *Cloud {
 		r.SetURL(c.replica.Load())
 		r.Out.Host = r.In.Host
 	}})
-	for name, value := range (settings{
+	maps.Copy(c.values, settings{
 		"BASE_URL": c.URL, "HANGAR_FUNCTIONS_URL": c.URL, "HANGAR_WORKER_URL": ingress, "HANGAR_WORKER_URLS": ingress, "PORT": "0",
 		"GITHUB_CLIENT_ID": fakehub.ClientID, "GITHUB_CLIENT_SECRET": "", "AZURE_STORAGE_CONNECTION_STRING": rig.Azurite(t),
-	}) {
-		c.values[name] = value
-	}
+	})
 	return c
 }
 

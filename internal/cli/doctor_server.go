@@ -27,7 +27,7 @@ type checkup struct {
 }
 
 // warning is an outcome that the later checks can go on from.
-type warning struct{ error } //nolint:errname // It reads better as what it is.
+type warning struct{ error }
 
 // checkServer follows a browser's path, and stops at the first part that fails, since the rest depend on it.
 func (d *doctor) checkServer(ctx context.Context, server string) error {
