@@ -188,3 +188,15 @@ func TestADamagedLogResumesWithEveryAnswer(t *testing.T) {
 	assert.Equal(t, "egret", tab.Last().Text)
 	assert.Equal(t, "recalled=true", tab.Ask("<<recall egret>>"))
 }
+
+func TestAQueuedPromptOutlivesACrashAlthoughItsTwinHasRun(t *testing.T) {
+	w := serve(t)
+	tab := w.newChat()
+	tab.Send("<<wait first>><<say first>>")
+	tab.Send("<<say heron>><<wait twin>>")
+	twin := tab.Send("<<say heron>><<wait twin>>")
+	w.hub.Release("first")
+	tab.Sees("heron")
+	w.server.Restart()
+	assert.Equal(t, []protocol.Prompt{twin}, w.tab().Open(tab.Session.ID).Status(protocol.StatusInterrupted).Session.Queue)
+}

@@ -125,6 +125,10 @@ func (s *Session) send(ctx context.Context, r *run) error {
 		s.unlock()
 		return nil
 	}
+	if err := s.markSent(); err != nil {
+		s.unlock()
+		return err
+	}
 	prompt, mode := s.queue.waiting[0].Prompt, s.wanted().Mode
 	r.sending, r.prompted, r.mode = prompt.ID, true, mode
 	s.unlock()
@@ -166,7 +170,7 @@ func (s *Session) settle(ctx context.Context, r *run) error {
 	if !r.turn {
 		cut = s.reducer.Unlogged()
 	}
-	r.unsettled, s.journal.written = false, 0
+	r.unsettled, r.spoke, s.journal.written = false, false, 0
 	s.mu.Unlock()
 
 	for _, item := range cut {
@@ -180,6 +184,11 @@ func (s *Session) settle(ctx context.Context, r *run) error {
 	s.mu.Lock()
 	defer s.unlock()
 	s.reducer.Logged(cut)
+	if r.spoke {
+		r.unsettled = true // The flush may have missed that message, and then only the journal has it.
+		return nil
+	}
+	s.queue.started = nil
 	return s.journal.rewrite(journalled{queue: s.queue.waiting, options: s.wanted(), streamed: s.reducer.Unlogged()})
 }
 

@@ -47,10 +47,14 @@ func (f *feed) add(change protocol.Change) {
 
 func weight(change protocol.Change) int {
 	const overhead = 100
-	if change.Put != nil {
-		return overhead + len(change.Put.Text)
+	switch item := change.Put; {
+	case item == nil:
+		return overhead + len(change.Add)
+	case item.Tool == nil:
+		return overhead + len(item.Text)
+	default:
+		return overhead + len(item.Text) + len(item.Tool.Command) + len(item.Tool.Arguments) + len(item.Tool.Diff)
 	}
-	return overhead + len(change.Add)
 }
 
 func (f *feed) stateChanged() {

@@ -70,14 +70,16 @@ func (s *Session) recover(folder *home.Session, log transcript.Log, crashed bool
 			return err
 		}
 		// The Copilot CLI does not log a prompt's id, so there the text has to do.
-		if !logged && !s.reducer.Has(protocol.Item{Kind: protocol.KindUser, Text: prompt.Text, At: prompt.At}) {
-			delete(s.queue.done, prompt.ID)
-			waiting = append(waiting, prompt)
-			// One that this process did not queue was left by a process that died.
-			crashed = crashed || s.queue.index(prompt.ID) < 0
+		if logged || prompt.Sent != 0 && s.reducer.Has(protocol.Item{Kind: protocol.KindUser, Text: prompt.Text, At: prompt.Sent}) {
+			s.queue.finish(prompt.ID)
+			continue
 		}
+		delete(s.queue.done, prompt.ID)
+		waiting = append(waiting, queued{Prompt: prompt.Prompt})
+		// One that this process did not queue was left by a process that died.
+		crashed = crashed || s.queue.index(prompt.ID) < 0
 	}
-	s.queue.waiting = waiting
+	s.queue.waiting, s.queue.started = waiting, nil
 	for _, item := range journal.streamed {
 		s.reducer.Restore(item)
 	}

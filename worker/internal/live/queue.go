@@ -17,6 +17,8 @@ import (
 // The runtime has a queue too, but that one dies with its process.
 type queue struct {
 	waiting []queued
+	// started holds those that have become items, until the log is known to have them.
+	started []queued
 	// halted is set by a stop, a failure or a crash. The user decides when the queue moves again.
 	halted bool
 	// recovered is set while the queue is halted because its process died.
@@ -27,13 +29,21 @@ type queue struct {
 
 type queued struct {
 	protocol.Prompt
-	At int64 `json:"at"`
+	// Sent is when it was handed to the runtime. Until then it cannot be in the log.
+	Sent int64 `json:"sent,omitempty"`
 }
 
 func (q *queue) moving() bool { return len(q.waiting) > 0 && !q.halted }
 
 func (q *queue) index(id string) int {
 	return slices.IndexFunc(q.waiting, func(p queued) bool { return p.ID == id })
+}
+
+func (q *queue) start(id string) {
+	if at := q.index(id); at >= 0 {
+		q.started = append(q.started, q.waiting[at])
+	}
+	q.finish(id)
 }
 
 func (q *queue) finish(id string) {
@@ -93,16 +103,23 @@ func (s *Session) enqueue(prompt protocol.Prompt, at int) error {
 	if err := s.keepContext(); err != nil {
 		return err
 	}
-	return s.setQueue(slices.Insert(slices.Clone(s.queue.waiting), at, queued{Prompt: prompt, At: time.Now().UnixMilli()}))
+	return s.setQueue(slices.Insert(slices.Clone(s.queue.waiting), at, queued{Prompt: prompt}))
 }
 
 // setQueue changes the queue on disk first, and in memory only if that worked.
 func (s *Session) setQueue(waiting []queued) error {
-	if err := s.journal.saveQueue(waiting, s.wanted()); err != nil {
+	if err := s.journal.saveQueue(slices.Concat(s.queue.started, waiting), s.wanted()); err != nil {
 		return fmt.Errorf("saving the queue of session %s: %w", s.id, err)
 	}
 	s.queue.waiting = waiting
 	return nil
+}
+
+// markSent notes that the next prompt is about to go to the runtime. It does not wait for the disk, since the
+// first token would wait with it.
+func (s *Session) markSent() error {
+	s.queue.waiting[0].Sent = time.Now().UnixMilli()
+	return s.journal.append(journalLine{Queue: new(slices.Concat(s.queue.started, s.queue.waiting)), Options: s.wanted()})
 }
 
 // Unqueue withdraws a prompt that has not started.

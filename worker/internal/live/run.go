@@ -31,6 +31,8 @@ type run struct {
 	planSeen string
 	// unsettled is set when the journal holds something that the log should now take over.
 	unsettled bool
+	// spoke is set by each whole message, and cleared before the log is flushed.
+	spoke bool
 	stopAsked time.Time
 	// allowed is the last request that the user allowed. For a path outside the working directory the
 	// runtime asks twice about one call.
@@ -87,13 +89,14 @@ func (r *run) trackRetry(e transcript.Event) {
 
 // track follows the main agent through a turn.
 func (s *Session) track(r *run, e transcript.Event) {
+	r.spoke = r.spoke || e.Type == "user.message" || e.Type == "assistant.message"
 	switch e.Type {
 	case "user.message", "assistant.turn_start":
 		r.turn, r.background = true, true
 		if r.sending == "" || e.Str("clientTurnId") != r.sending {
 			return
 		}
-		s.queue.finish(r.sending)
+		s.queue.start(r.sending)
 		r.sending, r.unsettled = "", true
 	case "session.resume":
 		r.resumed = e.ID
