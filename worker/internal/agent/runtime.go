@@ -20,6 +20,8 @@ const (
 	stopTimeout  = 10 * time.Second
 	// The SDK does not say when its process ends, so the process is pinged.
 	pingInterval = 500 * time.Millisecond
+	// hungAfter is how many such intervals a ping may take. The process is then killed, or its turns would never end.
+	hungAfter = 90
 )
 
 // Options describe one user's runtime.
@@ -156,7 +158,7 @@ func (p *process) watch(ctx context.Context) (crashed bool) {
 		select {
 		case <-ctx.Done():
 		case <-time.After(pingInterval):
-			if _, err := p.client.Ping(ctx, ""); err != nil && ctx.Err() == nil {
+			if !answers(ctx, p.ping, pingInterval) && ctx.Err() == nil {
 				p.client.ForceStop()
 				return true
 			}
@@ -165,6 +167,29 @@ func (p *process) watch(ctx context.Context) (crashed bool) {
 	// An agent can freeze its own runtime, which must not keep it alive.
 	defer time.AfterFunc(stopTimeout, p.client.ForceStop).Stop()
 	_ = p.client.Stop() // It falls back on killing the process.
+	return false
+}
+
+func (p *process) ping(ctx context.Context) error {
+	_, err := p.client.Ping(ctx, "")
+	return err
+}
+
+// answers reports whether a ping comes back. It counts short waits instead of reading a clock, so that
+// a server that was suspended together with its runtime does not take it for hung.
+func answers(ctx context.Context, ping func(context.Context) error, wait time.Duration) bool {
+	// A write to a full pipe heeds no context.
+	answer := make(chan error, 1)
+	go func() { answer <- ping(ctx) }()
+	for range hungAfter {
+		select {
+		case err := <-answer:
+			return err == nil
+		case <-ctx.Done():
+			return false
+		case <-time.After(wait):
+		}
+	}
 	return false
 }
 
