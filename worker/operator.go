@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -57,6 +58,7 @@ func (w *Worker) serveMetrics(rw http.ResponseWriter, r *http.Request) {
 	}
 	free, _ := sandbox.FreeMemory() // Zero stands out.
 	gauges := map[string]int64{"users": 0, "runtimes": 0, "sockets": 0, "running_sessions": 0, "free_memory_bytes": int64(free)}
+	gauges["goroutines"] = int64(runtime.NumGoroutine())
 	w.eachUser(func(u *user) {
 		gauges["users"]++
 		gauges["running_sessions"] += int64(len(u.atWork()))

@@ -19,25 +19,43 @@ import (
 // Azure starts two instances from the function package, which take requests in turn, and a worker.
 func Azure(t rig.T) *Cloud {
 	t.Helper()
+	return AzureWith(t, Options{})
+}
+
+// AzureWith is Azure for a test that changes or breaks its parts.
+func AzureWith(t rig.T, options Options) *Cloud {
+	t.Helper()
 	var (
-		instances [2]*url.URL
-		requests  atomic.Uint64
+		c        *Cloud
+		requests atomic.Uint64
 	)
 	// Like the host's proxy, it replaces Host and X-Forwarded-For, and passes on the front end's Client-IP.
-	c := newCloud(t, &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
-		r.SetURL(instances[requests.Add(1)%2])
+	c = newCloud(t, proxy(func(r *httputil.ProxyRequest) {
+		r.SetURL(c.instances[requests.Add(1)%2].url.Load())
 		r.SetXForwarded()
 		r.Out.Header.Set("Client-Ip", r.In.RemoteAddr)
-	}})
+	}))
+	c.apply(options)
 	c.handler = customHandler(t, unzip(t, pack(t, "azure")))
-	for i := range instances {
-		instances[i] = c.startInstance()
+	for i := range c.instances {
+		c.RestartInstance(i)
 	}
 	c.DeployWorker()
 	return c
 }
 
-func (c *Cloud) startInstance() *url.URL {
+// instance is one process of the functions.
+type instance struct {
+	process *rig.Process
+	url     atomic.Pointer[url.URL]
+}
+
+// RestartInstance kills the first or the second instance, if it runs, and starts another in its place.
+func (c *Cloud) RestartInstance(which int) {
+	i := &c.instances[which]
+	if i.process != nil {
+		i.process.Kill()
+	}
 	address, port := freeAddress(c.t)
 	m := c.machine()
 	m.Work = filepath.Dir(c.handler)
@@ -45,8 +63,10 @@ func (c *Cloud) startInstance() *url.URL {
 	// A managed identity exists only in Azure, and must never be asked for here.
 	m.Setenv("AZURE_STORAGE_ACCOUNT=", "AZURE_STORAGE_CONNECTION_STRING="+c.values["AZURE_STORAGE_CONNECTION_STRING"])
 	m.Setenv("FUNCTIONS_CUSTOMHANDLER_PORT=" + port)
-	awaitListener(c.t, m.Start(c.handler), address)
-	return &url.URL{Scheme: "http", Host: address}
+	m.Setenv(c.options.Env...)
+	i.process = m.Start(c.handler)
+	awaitListener(c.t, i.process, address)
+	i.url.Store(&url.URL{Scheme: "http", Host: address})
 }
 
 // customHandler reads a package as the Functions host does, and returns the program that every request goes to.

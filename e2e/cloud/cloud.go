@@ -30,8 +30,12 @@ type Cloud struct {
 	t      rig.T
 	values settings
 	// handler is the program in Azure's package.
-	handler string
-	worker  *rig.Process
+	handler   string
+	options   Options
+	instances [2]instance
+	// worker is the newest replica, and host its machine.
+	worker *rig.Process
+	host   *rig.Machine
 	// replica is where the workers' ingress sends requests.
 	replica atomic.Pointer[url.URL]
 }
@@ -55,12 +59,7 @@ func newCloud(t rig.T, front http.Handler) *Cloud {
 // and then stops the old one.
 func (c *Cloud) DeployWorker() {
 	c.t.Helper()
-	m := c.machine()
-	m.Setenv(c.values.only(c.t, azureWorker(c.t)).environ()...)
-	old := c.worker
-	c.worker = m.Start(rig.Hangar(c.t), "worker")
-	c.replica.Store(&url.URL{Scheme: "http", Host: c.worker.Await(`listening on (\S+)\.\n`)[1]})
-	if old != nil {
+	if old := c.StartReplica(); old != nil {
 		require.Zero(c.t, old.Stop())
 	}
 }

@@ -44,6 +44,7 @@ type Hub struct {
 	mu        sync.Mutex
 	skew      time.Duration
 	outage    int
+	delay     time.Duration
 	hits      map[string]int
 	accounts  map[string]*account // by login in lower case
 	takenIDs  map[int64]bool
@@ -120,8 +121,9 @@ func (h *Hub) observe(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h.mu.Lock()
 		h.hits[r.URL.Path]++
-		outage := h.outage
+		outage, delay := h.outage, h.delay
 		h.mu.Unlock()
+		time.Sleep(delay)
 		if outage != 0 && !strings.HasPrefix(r.URL.Path, "/_") {
 			refuse(w, outage, http.StatusText(outage))
 			return
@@ -150,6 +152,13 @@ func (h *Hub) Outage(status int) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.outage = status
+}
+
+// Delay makes every request wait before it is answered. Zero ends that.
+func (h *Hub) Delay(d time.Duration) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.delay = d
 }
 
 // Advance moves the hub's clock on, so that codes and tokens expire and polling intervals pass.
