@@ -115,11 +115,10 @@ func (s *Session) setQueue(waiting []queued) error {
 	return nil
 }
 
-// markSent notes that the next prompt is about to go to the runtime. It does not wait for the disk, since the
-// first token would wait with it.
+// markSent notes that the next prompt is about to go to the runtime.
 func (s *Session) markSent() error {
 	s.queue.waiting[0].Sent = time.Now().UnixMilli()
-	return s.journal.append(journalLine{Queue: new(slices.Concat(s.queue.started, s.queue.waiting)), Options: s.wanted()})
+	return s.setQueue(s.queue.waiting)
 }
 
 // Unqueue withdraws a prompt that has not started.
