@@ -1,14 +1,18 @@
 package picker_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/hangar-project/hangar/e2e/console"
 	"github.com/hangar-project/hangar/e2e/homes"
+	"github.com/hangar-project/hangar/e2e/rig"
 )
 
 // reporter stands in for the CLI where the test is of how it is started. It ends with 7 on the second Ctrl-C.
@@ -102,4 +106,25 @@ func TestWithoutTheCLIThePickerSaysWhatToInstall(t *testing.T) {
 	p := d.open()
 	p.Type(console.Enter)
 	p.Await("npm install -g @github/copilot", "Stranded")
+}
+
+func TestASessionThatIsOpenButUntouchedIsLiveUntilItsCLIDies(t *testing.T) {
+	d := newDesk(t)
+	id, _ := d.Prompt("<<say the heron is blue>>")
+	require.NoError(t, os.WriteFile(filepath.Join(d.CopilotHome, "config.json"), []byte(`{"trustedFolders":["`+d.Work+`"]}`), 0o600))
+	listedAs := func(live string) func() bool {
+		return func() bool { return strings.Contains(d.Hangar("--list", "--json").Stdout, `"live":`+live) }
+	}
+	require.True(t, listedAs("false")())
+
+	cli := console.Start(t, d.Command(rig.CLI(t), "--resume="+id), 120, 30)
+	cli.Await("the heron is blue", "/ commands")
+	require.Eventually(t, listedAs("true"), rig.Patience, 50*time.Millisecond)
+	require.Contains(t, d.Hangar("delete", "--yes", id).Stderr, "is live")
+	require.Contains(t, d.Hangar("rename", id, "Other").Stderr, "is live")
+
+	// A CLI that is killed stays in its list of open sessions.
+	d.Output("sh", "-c", fmt.Sprint("kill -9 -", cli.PID()))
+	require.Eventually(t, listedAs("false"), rig.Patience, 50*time.Millisecond)
+	require.Zero(t, d.Hangar("delete", "--yes", id).Code)
 }

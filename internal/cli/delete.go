@@ -23,10 +23,14 @@ func deleteCommand(app *App) *cobra.Command {
 		ValidArgsFunction: app.completeIDs(anyNumber),
 		RunE: app.withLibrary(func(ctx context.Context, lib *library.Library, args []string) error {
 			// All are resolved first: after one is deleted, an ambiguous prefix could come to mean another.
+			known, err := lib.Home().IDs()
+			if err != nil {
+				return err
+			}
 			var ids []string
 			var failures []error
 			for _, prefix := range args {
-				if id, err := lib.Resolve(prefix); err != nil {
+				if id, err := library.ResolveAmong(known, prefix); err != nil {
 					failures = append(failures, err)
 				} else if !slices.Contains(ids, id) {
 					ids = append(ids, id)
@@ -44,7 +48,7 @@ func deleteCommand(app *App) *cobra.Command {
 					fmt.Fprintln(app.Stdout, "Deleted", id)
 				}
 			}
-			return errors.Join(failures...)
+			return errors.Join(append(failures, lib.Purge(ctx))...)
 		}),
 	}
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask first")

@@ -49,6 +49,8 @@ type Home struct {
 type Session struct {
 	Folder
 	ID string
+	// terminals is nil for a folder that is not in its place yet.
+	terminals *terminals
 }
 
 func sessionOf(root *os.Root, id string) *Session {
@@ -65,11 +67,10 @@ func (h Home) Open(id string) (*Session, error) {
 		return nil, err
 	}
 	defer sessions.Close()
-	return OpenIn(sessions, id)
+	return openIn(sessions, id, h.terminals())
 }
 
-// OpenIn is Open for callers that open many sessions, given the result of OpenSessions.
-func OpenIn(sessions *os.Root, id string) (*Session, error) {
+func openIn(sessions *os.Root, id string, terminals *terminals) (*Session, error) {
 	if !ValidID(id) {
 		return nil, fmt.Errorf("%w: %q is not a valid id", ErrNotFound, id)
 	}
@@ -87,7 +88,9 @@ func OpenIn(sessions *os.Root, id string) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sessionOf(root, id), nil
+	session := sessionOf(root, id)
+	session.terminals = terminals
+	return session, nil
 }
 
 // Create opens a session's folder, and makes it and the home if they are missing.
@@ -103,7 +106,7 @@ func (h Home) Create(id string) (*Session, error) {
 	if err := makeFolder(sessions, id); err != nil {
 		return nil, err
 	}
-	return OpenIn(sessions, id)
+	return openIn(sessions, id, h.terminals())
 }
 
 func (h Home) makeSessions() (*os.Root, error) {

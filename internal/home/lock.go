@@ -51,6 +51,9 @@ func (s *Session) Locks() ([]Lock, error) {
 			locks = append(locks, Lock{PID: int(pid), Written: info.ModTime().UnixMilli(), Hold: hold})
 		}
 	}
+	if s.terminals.lists(s.ID) && !slices.ContainsFunc(locks, Lock.Held) {
+		locks = append(locks, s.terminals.locks(s.ID)...)
+	}
 	slices.SortFunc(locks, func(a, b Lock) int { return a.PID - b.PID })
 	return locks, nil
 }

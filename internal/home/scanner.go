@@ -24,6 +24,8 @@ type Scanner struct {
 	folder *os.File
 	fd     uintptr
 	began  int64
+
+	terminals *terminals
 }
 
 // Scanner starts one pass over the sessions.
@@ -39,7 +41,7 @@ func (h Home) Scanner() (*Scanner, error) {
 	if err != nil {
 		return nil, errors.Join(err, root.Close())
 	}
-	return &Scanner{Root: root, folder: folder, fd: folder.Fd(), began: time.Now().UnixNano()}, nil
+	return &Scanner{Root: root, folder: folder, fd: folder.Fd(), began: time.Now().UnixNano(), terminals: h.terminals()}, nil
 }
 
 // Close releases the folder.
@@ -64,7 +66,15 @@ func (s *Scanner) Open(id string) (*Session, error) {
 	if s.Root == nil {
 		return nil, ErrNotFound
 	}
-	return OpenIn(s.Root, id)
+	return openIn(s.Root, id, s.terminals)
+}
+
+// Opened changes when a terminal opens or closes a session, which changes none of the session's files.
+func (s *Scanner) Opened(id string) int64 {
+	if s.Root == nil {
+		return 0
+	}
+	return s.terminals.opened()[id].UnixMilli()
 }
 
 // Stamp returns the stamp of a path below the folder of all sessions, and when it was last modified,

@@ -19,6 +19,9 @@ import (
 // TimeLayout is how the CLI writes a time, in UTC.
 const TimeLayout = "2006-01-02T15:04:05.000Z"
 
+// maxWorkspaceKeys bounds the decoder, which compares each key with every other.
+const maxWorkspaceKeys = 1000
+
 // Workspace is what workspace.yaml says about a session. Any field may be empty.
 type Workspace struct {
 	Cwd        string `yaml:"cwd"`
@@ -172,6 +175,9 @@ func parseMapping(text []byte) (*yaml.Node, error) {
 	}
 	if document.Content[0].Kind != yaml.MappingNode {
 		return nil, errors.New("it does not hold keys and values")
+	}
+	if len(document.Content[0].Content) > 2*maxWorkspaceKeys {
+		return nil, fmt.Errorf("it has more than %d keys", maxWorkspaceKeys)
 	}
 	return &document, nil
 }

@@ -22,15 +22,23 @@ const (
 
 // Resolve returns the id of the one session on this disk whose id is, or starts with, prefix.
 func (l *Library) Resolve(prefix string) (string, error) {
+	ids, err := l.home.IDs()
+	if err != nil {
+		return "", err
+	}
+	return ResolveAmong(ids, prefix)
+}
+
+// ResolveAmong returns the one of some ids that is, or starts with, prefix.
+func ResolveAmong(known []string, prefix string) (string, error) {
 	if !home.ValidID(prefix) {
 		return "", explained{protocol.Errorf(protocol.CodeInvalid, "%q is not a valid session id.", prefix), home.ErrNotFound}
 	}
-	ids, err := l.home.IDs()
-	if err != nil || slices.Contains(ids, prefix) {
-		return prefix, err
+	if slices.Contains(known, prefix) {
+		return prefix, nil
 	}
-	ids = slices.DeleteFunc(ids, func(id string) bool { return !startsID(id, prefix) })
-	switch slices.Sort(ids); len(ids) {
+	ids := union(slices.DeleteFunc(slices.Clone(known), func(id string) bool { return !startsID(id, prefix) }), nil)
+	switch len(ids) {
 	case 0:
 		return "", notFound(prefix)
 	case 1:

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -94,4 +95,31 @@ func TestDeleteNeverLeavesTheSessionsFolder(t *testing.T) {
 	}
 	require.NoError(t, f.Delete(t.Context(), s.ID))
 	assert.FileExists(t, precious)
+}
+
+func TestADeletedSessionsWordsLeaveTheIndexFile(t *testing.T) {
+	f := newFixture(t)
+	inFile := func(word string) bool {
+		main, err := os.ReadFile(f.IndexPath())
+		require.NoError(t, err)
+		journal, _ := os.ReadFile(f.IndexPath() + "-wal")
+		return strings.Contains(string(main)+string(journal), word)
+	}
+	var sessions []*homes.Session
+	for range 40 {
+		sessions = append(sessions, f.add(homes.Workspace{Name: "Kept"}, "ordinary words"))
+	}
+	require.NoError(t, sessions[0].Turn("the password is", "xyzzyplugh").Save(f.dir))
+	require.NoError(t, sessions[1].Turn("the password is", "zorkmidfrotz").Save(f.dir))
+	require.Len(t, f.search("password"), 2)
+	require.True(t, inFile("zzyplugh"))
+
+	require.NoError(t, f.Delete(t.Context(), sessions[0].ID))
+	require.NoError(t, f.Purge(t.Context()))
+	require.False(t, inFile("zzyplugh"))
+
+	f.Watch(t.Context())
+	require.NoError(t, os.RemoveAll(sessions[1].Dir(f.dir)))
+	require.Eventually(t, func() bool { return !inFile("kmidfrotz") }, time.Minute, 20*time.Millisecond)
+	require.Len(t, f.search("ordinary"), 38)
 }

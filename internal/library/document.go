@@ -93,7 +93,12 @@ func (ix *index) passages(ctx context.Context, id int64) ([]transcript.Passage, 
 	if body == nil {
 		return nil, err
 	}
-	if body, err = snappy.Decode(nil, body); err != nil {
+	return decodePassages(body)
+}
+
+func decodePassages(body []byte) ([]transcript.Passage, error) {
+	body, err := snappy.Decode(nil, body)
+	if err != nil {
 		return nil, errDamaged
 	}
 	var passages []transcript.Passage

@@ -25,7 +25,7 @@ type stamps struct {
 func coreStamp(scanner *home.Scanner, id string) (stamp home.Stamp, modified int64) {
 	log, logModified := scanner.Stamp(id + "/" + home.LogFile)
 	workspace, workspaceModified := scanner.Stamp(id + "/" + home.WorkspaceFile)
-	return log.With(1).With(int64(workspace)), max(logModified, workspaceModified)
+	return log.With(1).With(int64(workspace)).With(scanner.Opened(id)), max(logModified, workspaceModified)
 }
 
 // restStamps takes the rest stamp anew, looking for the plan and the checkpoints only where s has them.
@@ -231,7 +231,10 @@ func (l *Library) catchUp() {
 				if _, err := p.sweep(l.lifetime, true, 0); err != nil {
 					return err
 				}
-				return p.readAll(l.lifetime, nil)
+				if err := p.readAll(l.lifetime, nil); err != nil {
+					return err
+				}
+				return p.purge(l.lifetime)
 			})
 		}
 	})

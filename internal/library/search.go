@@ -37,11 +37,13 @@ type search struct {
 	rarest int
 }
 
-// term is one run of characters between spaces.
+// term is one run of characters between spaces, or a phrase in quotes.
 type term struct {
 	// text is folded and has no punctuation at its ends, unless that is all there is.
 	text  string
 	words []string
+	// phrase is set if there are spaces between the words, which must all be whole.
+	phrase bool
 	// whole and begun are the documents that hold the term as it is, and those that hold a word starting with it.
 	whole, begun []int64
 }
@@ -53,7 +55,7 @@ func parseSearch(typed string) (*search, error) {
 		return nil, protocol.Errorf(protocol.CodeLimit, "A search can have at most %d characters.", MaxSearchChars)
 	}
 	s := &search{}
-	for field := range strings.FieldsFuncSeq(typed, func(r rune) bool { return classify(r) == space }) {
+	for _, field := range searchFields.FindAllString(typed, -1) {
 		kind, value, colon := strings.Cut(fold(field), ":")
 		if colon && slices.Contains([]string{"repo", "branch", "tag", "is"}, kind) {
 			// A filter that is still being typed does not filter yet.
@@ -68,6 +70,7 @@ func parseSearch(typed string) (*search, error) {
 			if t.words == nil {
 				start = w.start
 			}
+			t.phrase = t.phrase || t.words != nil && !w.joined
 			t.text, t.words = field[start:w.end], append(t.words, string(w.folded))
 		}
 		if t.text = fold(t.text); t.text != "" {
@@ -78,34 +81,41 @@ func parseSearch(typed string) (*search, error) {
 }
 
 // lookUp finds each term's documents.
-func (s *search) lookUp(ctx context.Context, tx *sql.Tx) (err error) {
+func (s *search) lookUp(ctx context.Context, tx *sql.Tx) error {
 	for i := range s.terms {
 		t := &s.terms[i]
 		if t.words == nil {
 			continue
 		}
-		// Words hold only letters and digits, so nothing in them is syntax to FTS5.
-		query := `"` + t.words[0] + `"`
-		if len(t.words) > 1 {
-			var pairs []string
-			for i, second := range t.words[1:] {
-				pairs = append(pairs, `"`+t.words[i]+"_"+second+`"`)
-			}
-			query = strings.Join(pairs, " ")
+		lookUp := t.lookUp
+		if t.phrase {
+			lookUp = t.lookUpPhrase
 		}
-		if t.whole, err = matching(ctx, tx, query); err != nil {
+		if err := lookUp(ctx, tx); err != nil {
 			return err
-		}
-		if short := len(t.text) <= shortPrefix && t.words[0][0] < utf8.RuneSelf; !short {
-			if t.begun, err = matching(ctx, tx, query+"*"); err != nil {
-				return err
-			}
 		}
 		if n, least := t.documents(), s.terms[s.rarest].documents(); n > 0 && (n < least || least == 0) {
 			s.rarest = i
 		}
 	}
 	return nil
+}
+
+func (t *term) lookUp(ctx context.Context, tx *sql.Tx) (err error) {
+	// Words hold only letters and digits, so nothing in them is syntax to FTS5.
+	query := `"` + t.words[0] + `"`
+	if len(t.words) > 1 {
+		var pairs []string
+		for i, second := range t.words[1:] {
+			pairs = append(pairs, `"`+t.words[i]+"_"+second+`"`)
+		}
+		query = strings.Join(pairs, " ")
+	}
+	t.whole, err = matching(ctx, tx, query)
+	if short := len(t.text) <= shortPrefix && t.words[0][0] < utf8.RuneSelf; err == nil && !short {
+		t.begun, err = matching(ctx, tx, query+"*")
+	}
+	return err
 }
 
 func (t *term) documents() int { return max(len(t.whole), len(t.begun)) }
@@ -147,7 +157,7 @@ func (s *search) rank(e *entry) (score int, best int64) {
 		switch points := max(content, t.scoreNames(e, title)); {
 		case points > 0:
 			score += points
-		case abbreviates(t.text, title) || abbreviates(t.text, fold(e.project)):
+		case !t.phrase && (abbreviates(t.text, title) || abbreviates(t.text, fold(e.project))):
 			score += scoreFuzzy
 		default:
 			return 0, 0

@@ -149,3 +149,17 @@ func TestOrdersGroupsAndWindows(t *testing.T) {
 	assert.Equal(t, "beta", f.search("")[0].Title)
 	assert.Equal(t, "Álpha", f.list(library.Query{IgnorePins: true}).Sessions[0].Title)
 }
+
+func TestWordsInQuotesMatchOnlyTogether(t *testing.T) {
+	f := newFixture(t)
+	f.add(homes.Workspace{Name: "Together"}, "First the webhook failed. We then Retry\nthe wébhook twice.")
+	f.add(homes.Workspace{Name: "Apart"}, "The webhook needs a retry, or retry the webhooks")
+	f.add(homes.Workspace{Name: "Retry the webhook"}, "nothing")
+	for typed, want := range map[string][]string{
+		`"retry the webhook"`: {"Retry the webhook", "Together"}, `“retry the webhook” twice`: {"Together"},
+		`"webhook retry"`: nil, `"webhook needs`: {"Apart"}, `"needs" "a retry"`: {"Apart"},
+	} {
+		assert.Equal(t, want, titles(f.search(typed)), typed)
+	}
+	assert.Equal(t, "Retry the wébhook", f.search(`"retry the webhook" twice`)[0].Match.Snippet[1])
+}

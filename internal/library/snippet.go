@@ -69,7 +69,7 @@ func (s *search) find(text string) (spans []span, score int) {
 	for w := range words(text) {
 		for i := range s.terms {
 			wanted := s.terms[i].words
-			if !w.joined {
+			if !w.joined && !s.terms[i].phrase {
 				attempts[i] = attempts[i][:0]
 			}
 			if wanted == nil || len(attempts[i]) == 0 && w.folded[0] != wanted[0][0] {
@@ -85,7 +85,7 @@ func (s *search) find(text string) (spans []span, score int) {
 					attempts[i] = append(attempts[i], attempt{a.start, a.matched + 1})
 				case last && whole:
 					spans, scores[i] = append(spans, span{a.start, w.end, i}), wholeWord
-				case last && strings.HasPrefix(string(w.folded), next):
+				case last && !s.terms[i].phrase && strings.HasPrefix(string(w.folded), next):
 					spans, scores[i] = append(spans, span{a.start, w.end, i}), max(scores[i], wordStart)
 				}
 			}
@@ -114,7 +114,7 @@ func snippet(text string, spans []span) []string {
 	for _, s := range spans {
 		if s.start >= at && s.start < to {
 			end := min(s.end, to)
-			parts, at = append(parts, squeeze(text[at:s.start]), text[s.start:end]), end
+			parts, at = append(parts, squeeze(text[at:s.start]), squeeze(text[s.start:end])), end
 		}
 	}
 	rest := strings.TrimRight(squeeze(text[at:to]), " ")

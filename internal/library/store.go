@@ -155,7 +155,7 @@ func (s *store) forget(ctx context.Context, id string) error {
 	if s.path == "" {
 		return nil
 	}
-	db, err := openSQLite(s.path, fmt.Sprintf("mode=rw&_txlock=immediate&_pragma=busy_timeout(%d)", storeWriteWait))
+	db, err := openSQLite(s.path, fmt.Sprintf("mode=rw&_txlock=immediate&_pragma=secure_delete(on)&_pragma=busy_timeout(%d)", storeWriteWait))
 	if err != nil {
 		return err
 	}

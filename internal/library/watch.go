@@ -79,6 +79,9 @@ func (w *watcher) look(ctx context.Context, l *Library, p *pass) error {
 		if err := l.freshen(ctx, p, Prompt, false); err != nil {
 			return err
 		}
+		if deletions, _ := p.deletions(ctx); deletions > 0 {
+			l.catchUp()
+		}
 		w.folder, w.nextSweep = folder, time.Now().Add(min(max(sweepRest*time.Since(began), minSweepRest), maxSweepRest))
 	} else if len(w.likely) > 0 {
 		if err := p.check(ctx, w.likely); err != nil {

@@ -190,6 +190,9 @@ func (w *writer) remove(ctx context.Context, u *update) {
 	if u.next == nil {
 		w.seq++
 		w.exec(ctx, `DELETE FROM cursors WHERE id = ?`, u.id)
+		if u.old.begun || len(u.old.docs) > 0 {
+			w.exec(ctx, `UPDATE state SET deletions = deletions + 1`)
+		}
 	}
 	for _, id := range u.old.allDocs() {
 		if u.next != nil {
