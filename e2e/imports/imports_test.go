@@ -25,7 +25,8 @@ var walls = []struct {
 // leaves say which of our packages a package may import.
 var leaves = map[string][]string{
 	"internal/protocol":   {},
-	"internal/transcript": {"internal/protocol"},
+	"internal/transcript": {"internal/protocol", "internal/display"},
+	"internal/display":    {},
 	"e2e/fakehub":         {},
 	"e2e/homes":           {},
 	"e2e/rig":             {"e2e/fakehub"},
@@ -111,7 +112,7 @@ func TestEachKindOfBreachIsFound(t *testing.T) {
 		"functions -> worker: functions run without a worker",
 		"internal/cli imports github.com/github/copilot-sdk/go, which belongs in [worker/internal/agent]",
 		"internal/home calls os.Getenv: only cmd and config read the environment",
-		"internal/transcript imports internal/home: of our packages it may import only [internal/protocol]",
+		"internal/transcript imports internal/home: of our packages it may import only [internal/protocol internal/display]",
 		"worker -> internal/replica -> internal/bucket/disk: a worker holds no storage credentials",
 	}, s.breaches())
 }

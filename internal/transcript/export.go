@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/hangar-project/hangar/internal/protocol"
 )
@@ -123,19 +122,6 @@ func (l Log) lastTurns(n int) (int64, error) {
 		}
 	}
 	return 0, nil
-}
-
-// Printable replaces what a terminal would obey instead of showing. Newlines and tabs stay.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\r':
-			return -1
-		case r != '\n' && r != '\t' && unicode.IsControl(r):
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
 }
 
 // heading is what an item is called in a document.

@@ -12,6 +12,7 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/util"
 
+	"github.com/hangar-project/hangar/internal/display"
 	"github.com/hangar-project/hangar/internal/protocol"
 )
 
@@ -52,7 +53,7 @@ func newHTMLFormat() htmlFormat {
 	return htmlFormat{goldmark.New(goldmark.WithParser(withoutHTML), goldmark.WithExtensions(extension.GFM))}
 }
 
-func escape(text string) string { return html.EscapeString(Printable(text)) }
+func escape(text string) string { return html.EscapeString(display.Text(text)) }
 
 func (htmlFormat) begin(w *bufio.Writer, e Export) { fmt.Fprintf(w, htmlHead, escape(e.Title)) }
 
@@ -67,7 +68,7 @@ func (f htmlFormat) item(w *bufio.Writer, item protocol.Item) (err error) {
 	}
 	fmt.Fprintf(w, "<section class=\"%s\"><h2>%s</h2>\n", item.Kind, escape(heading(item)))
 	if item.Kind == protocol.KindAssistant || item.Kind == protocol.KindReasoning {
-		if err := f.markdown.Convert([]byte(Printable(item.Text)), w); err != nil {
+		if err := f.markdown.Convert([]byte(display.Text(item.Text)), w); err != nil {
 			return err
 		}
 	} else {

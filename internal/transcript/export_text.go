@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/hangar-project/hangar/internal/display"
 	"github.com/hangar-project/hangar/internal/protocol"
 )
 
@@ -15,7 +16,9 @@ const exportVersion = 1
 
 type markdownFormat struct{}
 
-func (markdownFormat) begin(w *bufio.Writer, e Export) { fmt.Fprintf(w, "# %s\n", Printable(e.Title)) }
+func (markdownFormat) begin(w *bufio.Writer, e Export) {
+	fmt.Fprintf(w, "# %s\n", display.Line(e.Title))
+}
 
 func (markdownFormat) item(w *bufio.Writer, item protocol.Item) error {
 	level, body := "###", strings.TrimSpace(item.Text)
@@ -27,7 +30,7 @@ func (markdownFormat) item(w *bufio.Writer, item protocol.Item) error {
 		fence := fenceFor(body)
 		body = fence + "\n" + body + "\n" + fence
 	}
-	_, err := fmt.Fprintf(w, "\n%s %s\n\n%s\n", level, Printable(heading(item)), Printable(body))
+	_, err := fmt.Fprintf(w, "\n%s %s\n\n%s\n", level, display.Line(heading(item)), display.Text(body))
 	return err
 }
 
