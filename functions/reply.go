@@ -153,10 +153,14 @@ func (r *request) json(limit int64, into any) error {
 	if err != nil {
 		return err
 	}
-	if protocol.TooDeep(raw) {
-		return protocol.Errorf(protocol.CodeInvalid, "The request's JSON is nested more than %d deep.", protocol.MaxJSONDepth)
+	return decodeJSON(bytes.TrimPrefix(raw, []byte("\uFEFF")), into)
+}
+
+func decodeJSON(raw []byte, into any) error {
+	if err := protocol.CheckShape(raw); err != nil {
+		return err
 	}
-	if err := json.Unmarshal(bytes.TrimPrefix(raw, []byte("\uFEFF")), into); err != nil {
+	if err := json.Unmarshal(raw, into); err != nil {
 		return protocol.Errorf(protocol.CodeInvalid, "The request is not the JSON that this route takes: %v.", err)
 	}
 	return nil

@@ -2,6 +2,7 @@ package functions
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 
@@ -46,13 +47,17 @@ func framed[In any](s *Server, serve func(*request, In, []byte) (any, []byte, er
 		if err != nil {
 			return err
 		}
-		var in In
-		data, err := s.frames.Decode(body, &in)
+		var message json.RawMessage
+		data, err := s.frames.Decode(body, &message)
 		if errors.Is(err, frame.ErrTooLarge) {
 			return protocol.Errorf(protocol.CodeLimit, "Split the request: %v.", err)
 		}
 		if err != nil {
 			return protocol.Errorf(protocol.CodeInvalid, "The request cannot be read: %v.", err)
+		}
+		var in In
+		if err := decodeJSON(message, &in); err != nil {
+			return err
 		}
 		out, data, err := serve(r, in, data)
 		if err == nil {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -123,9 +122,9 @@ func (s *socket) serve() {
 		}
 		s.heard.Store(time.Now().Unix())
 		var request protocol.Request
-		if protocol.TooDeep(data) {
+		if err := protocol.CheckShape(data); err != nil {
 			s.user.security("limit", "limit", "nesting")
-			s.close(websocket.StatusPolicyViolation, fmt.Sprintf("A request may be nested %d levels deep.", protocol.MaxJSONDepth))
+			s.close(websocket.StatusPolicyViolation, err.Error())
 		} else if err := json.Unmarshal(data, &request); err != nil {
 			s.close(websocket.StatusInvalidFramePayloadData, "A request must be a JSON object with id, op and args.")
 		}

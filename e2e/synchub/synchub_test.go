@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -14,6 +15,7 @@ import (
 	"github.com/hangar-project/hangar/e2e/synchub"
 	"github.com/hangar-project/hangar/internal/bucket/azure"
 	"github.com/hangar-project/hangar/internal/client"
+	"github.com/hangar-project/hangar/internal/frame"
 	"github.com/hangar-project/hangar/internal/protocol"
 )
 
@@ -69,4 +71,16 @@ func TestTheOlderAPI(t *testing.T) {
 	require.Equal(t, http.StatusBadRequest, client.Status(c.JSON(t.Context(), http.MethodPost, "/api/sessions/sync", struct{}{}, nil)))
 	err := c.JSON(t.Context(), http.MethodPost, protocol.SyncCommitPath, make([]byte, protocol.MaxSyncBodyBytes), nil)
 	require.Equal(t, http.StatusRequestEntityTooLarge, client.Status(err))
+}
+
+func TestJSONThatWouldSwellInMemoryIsRefused(t *testing.T) {
+	c := synchub.OnDisk(t).Client()
+	zeros := json.RawMessage("[" + strings.Repeat("0,", 1<<20) + "0]")
+	err := c.JSON(t.Context(), http.MethodPost, "/api/sessions/sync", map[string]any{"sessions": zeros}, nil)
+	require.ErrorContains(t, err, "more than 65536 values")
+
+	body, err := frame.NewCodec(frame.MaxWire).Encode(map[string]any{"commits": zeros})
+	require.NoError(t, err)
+	_, err = c.Do(t.Context(), http.MethodPost, protocol.SyncCommitPath, nil, body) //nolint:bodyclose // A refusal has none.
+	require.ErrorContains(t, err, "more than 65536 values")
 }

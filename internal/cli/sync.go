@@ -47,13 +47,14 @@ func syncCommand(app *App) *cobra.Command {
 		flags.BoolVar(&f.watch, "watch", false, "keep running; push and pull then sync both ways")
 		flags.BoolVar(&f.dryRun, "dry-run", false, "say what would move, and change nothing")
 		flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out sessions whose directory, title or id matches this `regexp`; may be repeated")
-		flags.StringArrayVar(&f.sessions, "session", nil, "only the session with this full `id`, even if it was deleted here; may be repeated")
+		flags.StringArrayVar(&f.sessions, "session", nil, "only the session with this `id`, even if it was deleted here; may be repeated")
 		if verb.name == "push" {
 			flags.BoolVar(&f.withChanges, "with-changes", false, "also send each repository's unpushed commits and uncommitted work")
 			flags.StringVar(&f.from, "from", "", "send this `archive` of bundle-sessions instead of the home")
 		}
 		command.AddCommand(sub)
 	}
+	command.AddCommand(droppedCommand(app))
 	return command
 }
 
@@ -77,6 +78,11 @@ func (a *App) sync(ctx context.Context, server string, run replica.Run, f syncFl
 		return err
 	}
 	defer mine.Close()
+	if run.IDs != nil {
+		if run.IDs, err = mine.Resolve(ctx, run.IDs); err != nil {
+			return err
+		}
+	}
 	if f.watch {
 		run.Push, run.Pull = true, true
 		fmt.Fprintf(a.Stderr, "Watching %s and %s. Press Ctrl+C to stop.\n", remote.Home.Dir, remote.Client.Server)

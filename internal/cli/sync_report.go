@@ -26,7 +26,7 @@ func (a *App) reportSync(outcomes []replica.Outcome, run replica.Run) error {
 	for _, o := range outcomes {
 		pushed, pulled, waiting, failed = pushed+oneIf(o.Pushed), pulled+oneIf(o.Pulled), waiting+oneIf(o.Waiting != nil), failed+oneIf(o.Err != nil)
 		bytes += o.Bytes
-		if run.DryRun || len(outcomes) <= listedOutcomes || o.Fork != "" || o.Deleted || o.Waiting != nil || o.Err != nil {
+		if run.DryRun || len(outcomes) <= listedOutcomes || o.Fork != "" || o.DroppedTurns > 0 || o.Deleted || o.Waiting != nil || o.Err != nil {
 			a.printOutcome(o, run.DryRun)
 		}
 	}
@@ -76,7 +76,9 @@ func (a *App) printOutcome(o replica.Outcome, dry bool) {
 	say := func(w io.Writer, verb, remark string) {
 		fmt.Fprintf(w, "%-8s %s  %s%s\n", verb, shortID(o.ID), display.Line(o.Title), display.Line(remark))
 	}
-	if o.Pushed {
+	if o.DroppedTurns > 0 {
+		say(a.Stdout, "pushed", fmt.Sprintf(": without %s that the server keeps aside (hangar sync dropped %s)", count(o.DroppedTurns, "turn"), shortID(o.ID)))
+	} else if o.Pushed {
 		say(a.Stdout, either(dry, "push", "pushed"), "")
 	}
 	if o.Pulled {

@@ -58,6 +58,7 @@ func Log(log io.Reader, offset int64, turn transcript.Place, search io.Writer) (
 	facts.UpdatedAt = max(last.Time().UnixMilli(), 0)
 	slices.Sort(facts.Touched)
 	facts.Touched = slices.Compact(facts.Touched)
+	facts.Touched = facts.Touched[:min(len(facts.Touched), protocol.MaxTouched)]
 	return facts, turn, nil
 }
 

@@ -30,9 +30,11 @@ const (
 	PingIntervalSeconds = 10
 )
 
-// TooDeep reports whether JSON is nested past MaxJSONDepth.
-func TooDeep(raw []byte) bool {
-	depth, quoted := 0, false
+// CheckShape refuses JSON that is nested too deep, or that would take far more memory than its text: each "0,"
+// in a list becomes a whole struct. A text that is larger than any of sync's may hold more values in proportion.
+func CheckShape(raw []byte) error {
+	const bytesPerValue = 256
+	depth, values, quoted := 0, 0, false
 	for i := 0; i < len(raw) && depth <= MaxJSONDepth; i++ {
 		switch c := raw[i]; {
 		case c == '"':
@@ -40,11 +42,19 @@ func TooDeep(raw []byte) bool {
 		case c == '\\':
 			i++
 		case quoted:
+		case c == ',':
+			values++
 		case c == '[' || c == '{':
-			depth++
+			depth, values = depth+1, values+1
 		case c == ']' || c == '}':
 			depth--
 		}
 	}
-	return depth > MaxJSONDepth
+	if depth > MaxJSONDepth {
+		return Errorf(CodeInvalid, "The request's JSON is nested more than %d deep.", MaxJSONDepth)
+	}
+	if limit := max(MaxJSONValues, len(raw)/bytesPerValue); values > limit {
+		return Errorf(CodeLimit, "The request's JSON holds more than %d values. Split it.", limit)
+	}
+	return nil
 }

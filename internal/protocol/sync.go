@@ -28,6 +28,10 @@ const (
 	MaxSyncDataBytes = 2 << 20
 	// MaxSyncItems bounds the commits, sessions or ranges in one request.
 	MaxSyncItems = 256
+	// MaxJSONValues bounds the members of all lists and objects in one request.
+	MaxJSONValues = 1 << 16
+	// MaxTouched bounds LogFacts.Touched.
+	MaxTouched = 10_000
 	// MaxSessionFiles bounds the files of one session.
 	MaxSessionFiles = 3000
 	// MaxSessionBytes bounds the sum of one session's files.
@@ -42,6 +46,8 @@ const (
 const (
 	// SearchFile is the searchable text of the log. It is stored like any file, and is never in a folder.
 	SearchFile = "hangar-search.jsonl"
+	// DroppedFile has the lines that the stored log once held and no longer does. It is never in a folder either.
+	DroppedFile = "hangar-dropped.jsonl"
 	// JournalFile is a worker's prompts that have not run yet. It never travels to or from a laptop.
 	JournalFile = "hangar-journal.jsonl"
 	// ChangesFile is the work in a session's repository that has not been pushed.
@@ -174,7 +180,7 @@ type Commit struct {
 type Write struct {
 	Path   string `json:"path"`
 	Append bool   `json:"append,omitempty"`
-	// Length counts the new bytes. Hash is that of the whole file afterwards; the SearchFile has none.
+	// Length counts the new bytes. Hash is that of the whole file afterwards; a file that StaysStored has none.
 	Length int64  `json:"length"`
 	Hash   string `json:"hash,omitempty"`
 }

@@ -26,3 +26,8 @@ func StaysLocal(name string) bool {
 	}
 	return strings.HasPrefix(lower, "inuse.") || strings.HasPrefix(lower, "events.jsonl") && name != "events.jsonl"
 }
+
+// StaysStored reports whether a file exists only on the server.
+func StaysStored(name string) bool {
+	return strings.EqualFold(name, SearchFile) || strings.EqualFold(name, DroppedFile)
+}

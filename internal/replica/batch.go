@@ -41,6 +41,8 @@ type job struct {
 	behind   map[string]bool
 	// diverged is set when neither log is the start of the other, and both have changed.
 	diverged bool
+	// shared is how much of its start a rewritten log is known to have in common with the server's.
+	shared int64
 	// stuck is set when this side has changes that could not be pushed.
 	stuck bool
 }

@@ -3,6 +3,7 @@ package replica_test
 import (
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -147,4 +148,44 @@ func TestAnOldCopyPutBackTakesNothingFromTheServer(t *testing.T) {
 	for _, d := range []*device{a, c} {
 		require.Equal(t, event("first")+event("second"), d.log(id))
 	}
+}
+
+func TestABackupWithANewTimeTakesNothingFromTheServer(t *testing.T) {
+	_, a, b := laptops(t)
+	share(a, b)
+	resumed := func(n int) string { return fmt.Sprintf(`{"type":"session.resume","id":"r%d"}`+"\n", n) }
+	whole := event("first") + resumed(1) + event("second")
+	a.write(id, home.LogFile, whole)
+	a.sync(push)
+	a.write(id, home.LogFile, event("first"))
+	require.Empty(t, a.sync(push))
+	a.sync(pull)
+	require.Equal(t, whole, a.log(id))
+
+	continued := event("first") + resumed(2) + event("third")
+	a.write(id, home.LogFile, continued)
+	fork := a.sync(push)[0].Fork
+	b.sync(pull)
+	require.Equal(t, whole, b.log(id))
+	require.Equal(t, continued, b.log(fork))
+}
+
+func TestTheServerKeepsWhatARewindOrARewriteDrops(t *testing.T) {
+	hub, a, b := laptops(t)
+	share(a, b)
+	const resumed = `{"type":"session.resume","data":{"limit":1.0},"id":"r"}` + "\n"
+	a.appendLog(id, resumed+event("second")+event("third")+event("fourth"))
+	a.sync(push)
+	start := event("first") + strings.Replace(resumed, "1.0", "1", 1)
+	for _, log := range []string{start + event("second") + event("fourth"), start + event("fourth")} {
+		a.write(id, home.LogFile, log)
+		require.Equal(t, 1, a.sync(push)[0].DroppedTurns)
+		require.Empty(t, a.sync(both))
+		b.sync(pull)
+		require.Equal(t, []string{id}, b.ids())
+		require.Equal(t, log, b.log(id))
+	}
+	require.Equal(t, event("third")+event("second"), b.dropped(id))
+	require.NoError(t, b.Delete(t.Context(), id))
+	require.Zero(t, blobs(t, hub))
 }

@@ -24,6 +24,8 @@ type world struct {
 	hub     *synchub.Hub
 	devices []*device
 	owed    map[string]bool
+	// stored has the lines that the server has been seen to hold of each session, since it was last deleted.
+	stored  map[string]string
 	written int
 }
 
@@ -33,6 +35,7 @@ func TestThreeReplicasConvergeAndLoseNothing(t *testing.T) {
 			hub, a, b := laptops(t)
 			w := &world{T: t, random: rand.New(rand.NewPCG(seed, 0)), hub: hub, owed: map[string]bool{}}
 			w.devices = []*device{a, b, newDevice(t, hub, true)}
+			w.stored = map[string]string{}
 			var mu sync.Mutex
 			faults := rand.New(rand.NewPCG(seed, 1))
 			hub.Fails.Store(new(func(string, bool) bool {
@@ -84,6 +87,7 @@ func (w *world) step() {
 		d.write(id, home.PlanFile, d.read(id, home.PlanFile)+w.word()+"\n")
 	case n < 40 && len(lines) > 1:
 		keep := 1 + w.random.IntN(len(lines)-1)
+		w.stored[id] += w.onServer(id).log(id)
 		w.takeBack(strings.Join(lines[keep:], ""))
 		d.write(id, home.LogFile, strings.Join(lines[:keep], ""))
 	case n < 44:
@@ -101,12 +105,18 @@ func (w *world) step() {
 	}
 }
 
+// onServer returns a new device with the server's copy of a session.
+func (w *world) onServer(id string) *device {
+	defer w.hub.Fails.Store(w.hub.Fails.Swap(nil))
+	witness := newDevice(w.T, w.hub, false)
+	witness.sync(replica.Run{Pull: true, IDs: []string{id}})
+	return witness
+}
+
 // deleteEverywhere excuses what the worker and the server hold of a session, and nothing that only a laptop has.
 func (w *world) deleteEverywhere(id string) {
-	fails := w.hub.Fails.Swap(nil)
-	witness, worker := newDevice(w.T, w.hub, false), w.devices[2]
-	witness.sync(replica.Run{Pull: true, IDs: []string{id}})
-	w.hub.Fails.Store(fails)
+	witness, worker := w.onServer(id), w.devices[2]
+	delete(w.stored, id)
 	for _, d := range []*device{witness, worker} {
 		w.takeBack(d.log(id) + d.read(id, home.PlanFile))
 	}
@@ -131,6 +141,10 @@ func (w *world) converge() {
 	fresh.sync(pull)
 	var kept strings.Builder
 	for _, id := range fresh.ids() {
+		all := fresh.log(id) + fresh.dropped(id)
+		for line := range strings.Lines(w.stored[id]) {
+			require.Contains(w, all, line, "not even a rewind takes an event from the server")
+		}
 		kept.WriteString(fresh.log(id) + fresh.read(id, home.PlanFile))
 		for _, d := range w.devices {
 			require.Equal(w, fresh.log(id), d.log(id), id)

@@ -160,3 +160,10 @@ func sameBytes(t *testing.T, a, b string) {
 	t.Helper()
 	require.Equal(t, frame.Hash([]byte(a)), frame.Hash([]byte(b)))
 }
+
+// dropped returns what the server keeps aside of a session.
+func (d *device) dropped(id string) string {
+	var events strings.Builder
+	require.NoError(d.t, d.Dropped(d.t.Context(), id, &events))
+	return events.String()
+}

@@ -69,10 +69,7 @@ func (p *pass) findDivergence(ctx context.Context, j *job) error {
 	}
 	defer log.Close()
 	compared := &comparison{local: log}
-	theirs := &want{
-		Range: protocol.Range{Session: j.ID, Path: home.LogFile, Born: remote.Born, Length: min(local.Size, remote.Size)},
-		write: func(data []byte) error { _, err := compared.Write(data); return err },
-	}
+	theirs := j.storedLog(0, min(local.Size, remote.Size), compared)
 	if err := p.api.read(ctx, []*want{theirs}); err != nil {
 		return err
 	}

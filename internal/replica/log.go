@@ -2,14 +2,13 @@ package replica
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"encoding"
 	"encoding/hex"
 	"hash"
+	"hash/crc32"
 	"io"
 	"slices"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -17,35 +16,35 @@ import (
 	"github.com/hangar-project/hangar/internal/transcript"
 )
 
-const (
-	// alwaysHashBytes is the size up to which a changed log is hashed from its start.
-	alwaysHashBytes = 4 << 20
-	// edgeBytes of a larger log's start and old end must be the same for a change to count as an append.
-	edgeBytes = 64 << 10
-	// verifyAfter is how long such a log has to rest before it is hashed in full after all.
-	verifyAfter = 10 * time.Minute
-)
-
-// logState lets the hashing of a large log go on where it stopped.
-//
-// Every event has a random id, so a rewrite that changes any length before the old end shows at the edge,
-// and one through a new file shows in the identity. What is left is an edit in place, of the same length,
-// together with an append. The full hash at rest finds that.
+// logState lets the hashing of a log go on where it stopped. That is sound only if the log has been appended to,
+// which a CRC of the old part tells, several times faster than the hash would.
 type logState struct {
 	// Points are the hash's state at the end, and before it at the size that the server is known to have.
 	Points   []point `json:"points"`
-	Identity uint64  `json:"identity"`
-	Edges    string  `json:"edges,omitempty"`
 	Modified int64   `json:"modified"`
 	// Length includes an event that is still being written.
-	Length     int64 `json:"length"`
-	Unverified bool  `json:"unverified,omitempty"`
+	Length int64 `json:"length"`
 }
 
 // point is the state of the hash after the first Size bytes.
 type point struct {
 	Size  int64  `json:"size"`
 	State []byte `json:"state"`
+	CRC   crc    `json:"crc"`
+}
+
+// crc is the checksum of what has been written to it.
+type crc uint32
+
+func (c *crc) Write(data []byte) (int, error) {
+	*c = crc(crc32.Update(uint32(*c), crc32.MakeTable(crc32.Castagnoli), data))
+	return len(data), nil
+}
+
+// starts reports whether the bytes before the point are still the start of a log.
+func (p point) starts(log io.ReaderAt) bool {
+	var now crc
+	return copyRange(&now, log, 0, p.Size) == nil && now == p.CRC
 }
 
 func (p point) hasher() hash.Hash {
@@ -62,11 +61,11 @@ func sum(h hash.Hash) string { return hex.EncodeToString(h.Sum(nil)) }
 // advance hashes on to size.
 func (p point) advance(log io.ReaderAt, size int64) (point, error) {
 	h := p.hasher()
-	if err := copyRange(h, log, p.Size, size); err != nil {
+	if err := copyRange(io.MultiWriter(h, &p.CRC), log, p.Size, size); err != nil {
 		return p, err
 	}
 	state, err := h.(encoding.BinaryMarshaler).MarshalBinary()
-	return point{Size: size, State: state}, err
+	return point{Size: size, State: state, CRC: p.CRC}, err
 }
 
 // copyRange fails with errStale if the file has become shorter.
@@ -78,17 +77,9 @@ func copyRange(w io.Writer, file io.ReaderAt, from, to int64) error {
 	return err
 }
 
-// due is when to hash the log in full, in Unix seconds, or zero.
-func (l *logState) due() int64 {
-	if l == nil || !l.Unverified {
-		return 0
-	}
-	return time.Unix(0, l.Modified).Add(verifyAfter).Unix()
-}
-
 func (j *job) scanLog(stamp home.Stamp) (*localFile, error) {
 	old := j.local(home.LogFile)
-	if due := old.Log.due(); old.Stamp == stamp && (due == 0 || time.Now().Unix() < due) {
+	if old.Stamp == stamp {
 		return old, nil
 	}
 	log, err := j.folder.OpenLog()
@@ -99,7 +90,7 @@ func (j *job) scanLog(stamp home.Stamp) (*localFile, error) {
 	if log.Info == nil {
 		return nil, errStale
 	}
-	state := &logState{Identity: log.Identity(), Modified: log.Info.ModTime().UnixNano(), Length: log.Info.Size()}
+	state := &logState{Modified: log.Info.ModTime().UnixNano(), Length: log.Info.Size()}
 	size, err := completeSize(log, state.Length)
 	if err != nil {
 		return nil, err
@@ -111,9 +102,9 @@ func (j *job) scanLog(stamp home.Stamp) (*localFile, error) {
 	}
 	stored := j.rec.Agreed[home.LogFile].Size
 	var last point
-	if time.Since(log.Info.ModTime()) < verifyAfter && old.Stamp != stamp && old.grewInto(log, state, size) {
-		last, state.Unverified = old.Log.Points[len(old.Log.Points)-1], true
-		state.Points = slices.DeleteFunc(slices.Clone(old.Log.Points), func(p point) bool { return p.Size != stored && p.Size != last.Size })
+	if old.Log != nil && size >= old.Size && old.Log.end().starts(log) {
+		last = old.Log.end()
+		state.Points = slices.DeleteFunc(slices.Clone(old.Log.Points), func(p point) bool { return p.Size != stored || p.Size == size })
 	} else if 0 < stored && stored < size {
 		if last, err = last.advance(log, stored); err != nil {
 			return nil, err
@@ -123,24 +114,11 @@ func (j *job) scanLog(stamp home.Stamp) (*localFile, error) {
 	if last, err = last.advance(log, size); err != nil {
 		return nil, err
 	}
-	state.Points, state.Edges = append(state.Points, last), edges(log, size)
+	state.Points = append(state.Points, last)
 	return &localFile{Stamp: stamp, Size: size, Hash: sum(last.hasher()), Log: state}, nil
 }
 
-func (old *localFile) grewInto(log io.ReaderAt, now *logState, size int64) bool {
-	was := old.Log
-	return was != nil && was.Edges != "" && was.Identity == now.Identity && size >= old.Size &&
-		(now.Length > was.Length || now.Modified == was.Modified) && edges(log, old.Size) == was.Edges
-}
-
-// edges hashes both ends of the first size bytes. It is empty for a small log, and for one that cannot be read.
-func edges(log io.ReaderAt, size int64) string {
-	h := sha256.New()
-	if size <= alwaysHashBytes || cmp.Or(copyRange(h, log, 0, edgeBytes), copyRange(h, log, size-edgeBytes, size)) != nil {
-		return ""
-	}
-	return sum(h)
-}
+func (l *logState) end() point { return l.Points[len(l.Points)-1] }
 
 // completeSize is where the last complete event ends. That is after the last newline, unless what follows
 // is a whole event too.

@@ -110,8 +110,14 @@ func (p *pass) planLog(ctx context.Context, j *job) error {
 	case local.Hash == "":
 		j.incoming = append(j.incoming, take)
 		return nil
-	case !there:
+	case !there && !here:
 		return nil
+	case !there:
+		if old, err := p.isOldCopy(ctx, j); err != nil || !old {
+			return err
+		}
+		// The server has gone on from there, just as if another machine had.
+		delete(j.rec.Agreed, home.LogFile)
 	}
 	if here {
 		if ahead, err := j.logExtendsStored(); err != nil || ahead {

@@ -24,6 +24,8 @@ type upload struct {
 	protocol.Commit
 	job  *job
 	turn transcript.Place
+	// droppedTurns is for the outcome, once the commit has succeeded.
+	droppedTurns int
 
 	buffer  bytes.Buffer
 	written int64
@@ -40,10 +42,12 @@ func (u *upload) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// weight is at least the bytes that the commit takes in a request.
+// weight is at least the bytes that the commit takes in a request. Each value in its JSON counts for so many
+// that a request which is not too large has not too many either.
 func (u *upload) weight() int {
-	weight := u.buffer.Len() + 6*len(u.Generated) + 128*len(u.Packs) + 12*len(u.Facts.Touched) + 512
-	return weight + (len(u.Writes)+len(u.Remove))*(protocol.MaxSyncPathBytes+128)
+	const value = protocol.MaxSyncBodyBytes / protocol.MaxJSONValues
+	weight := u.buffer.Len() + 6*len(u.Generated) + value*(3*len(u.Packs)+len(u.Facts.Touched)+20)
+	return weight + (len(u.Writes)+len(u.Remove))*max(protocol.MaxSyncPathBytes+128, 5*value)
 }
 
 func (p *pass) push(ctx context.Context, jobs []*job) error {
@@ -105,7 +109,7 @@ func (p *pass) prepare(ctx context.Context, j *job, paths []string) (*upload, er
 		})
 		return ctx.Err()
 	}
-	err := u.addAll(paths)
+	err := u.addAll(ctx, p.api, paths)
 	if failed := group.Wait(); failed != nil {
 		return nil, failed
 	}
@@ -113,13 +117,13 @@ func (p *pass) prepare(ctx context.Context, j *job, paths []string) (*upload, er
 	return u, err
 }
 
-func (u *upload) addAll(paths []string) (err error) {
+func (u *upload) addAll(ctx context.Context, server *api, paths []string) (err error) {
 	for _, path := range paths {
 		switch {
 		case u.job.local(path).Hash == "":
 			u.Remove = append(u.Remove, path)
 		case path == home.LogFile:
-			err = u.addLog()
+			err = u.addLog(ctx, server)
 		default:
 			// The hash is of the bytes that are sent, so a file that keeps changing still gets through.
 			write := protocol.Write{Path: path}
@@ -134,7 +138,7 @@ func (u *upload) addAll(paths []string) (err error) {
 }
 
 // addLog adds what the server lacks of the log, and the search text of that.
-func (u *upload) addLog() error {
+func (u *upload) addLog(ctx context.Context, server *api) error {
 	j, local := u.job, u.job.local(home.LogFile)
 	extends, err := j.logExtendsStored()
 	if err != nil {
@@ -152,6 +156,11 @@ func (u *upload) addLog() error {
 		return err
 	}
 	defer log.Close()
+	if !extends && j.remote[home.LogFile].Size > 0 {
+		if err := u.addDropped(ctx, server, log); err != nil {
+			return err
+		}
+	}
 	h, length := start.hasher(), local.Size-start.Size
 	if err := copyRange(io.MultiWriter(h, u), log, start.Size, local.Size); err != nil {
 		return err
@@ -216,7 +225,7 @@ func (u *upload) noteSent() {
 	for _, w := range u.Writes {
 		sent := agreement{Local: w.Hash, Remote: w.Hash, Size: w.Length}
 		switch w.Path {
-		case protocol.SearchFile:
+		case protocol.SearchFile, protocol.DroppedFile:
 			continue
 		case home.LogFile:
 			sent.Size = j.local(w.Path).Size
@@ -245,6 +254,7 @@ func (u *upload) conclude(result protocol.CommitResult) {
 		for _, path := range u.Remove {
 			delete(j.rec.Agreed, path)
 		}
+		j.DroppedTurns = u.droppedTurns
 		j.entry, j.rec.Sent, j.Pushed, j.Bytes = *result.Entry, nil, true, j.Bytes+u.written
 	}
 }

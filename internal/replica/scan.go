@@ -32,7 +32,7 @@ func (j *job) local(path string) *localFile {
 func (r *Replica) travels(name string) bool {
 	// ReplaceWith's temporary files may be in any folder.
 	temporary := strings.HasPrefix(path.Base(name), ".hangar-")
-	return !temporary && !protocol.StaysLocal(name) && !strings.EqualFold(name, protocol.SearchFile) &&
+	return !temporary && !protocol.StaysLocal(name) && !protocol.StaysStored(name) &&
 		(r.worker || !strings.EqualFold(name, protocol.JournalFile))
 }
 
@@ -124,7 +124,7 @@ func (r *Replica) scan(j *job) error {
 		}
 	}
 	j.rec.Files, j.stamp, j.unfit = files, w.all, w.unfit
-	j.rec.paths, j.rec.due = strings.Join(w.paths, "\x00"), j.local(home.LogFile).Log.due()
+	j.rec.paths = strings.Join(w.paths, "\x00")
 	return nil
 }
 

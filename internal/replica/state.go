@@ -23,7 +23,7 @@ const schema = `
 CREATE TABLE IF NOT EXISTS cursor(one INTEGER PRIMARY KEY, catalog TEXT, since INTEGER);
 CREATE TABLE IF NOT EXISTS catalog(id TEXT PRIMARY KEY, rev INTEGER, deleted INTEGER, entry BLOB);
 CREATE INDEX IF NOT EXISTS revisions ON catalog(id, rev, deleted);
-CREATE TABLE IF NOT EXISTS glances(id TEXT PRIMARY KEY, rev INTEGER, stamp INTEGER, due INTEGER, paths TEXT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS glances(id TEXT PRIMARY KEY, rev INTEGER, stamp INTEGER, paths TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS records(id TEXT PRIMARY KEY, record BLOB);`
 
 // state is a copy of the catalog, and a record of each session that was synced.
@@ -52,8 +52,6 @@ type glance struct {
 	// stamp is that of paths if there is nothing to push from them, and otherwise zero.
 	stamp home.Stamp
 	paths string
-	// due is when to look closely even so, in Unix seconds, or zero.
-	due int64
 }
 
 // agreement has a hash for each side, as they may differ for good: a laptop keeps its own working
@@ -189,7 +187,7 @@ func (s *state) revisions() (map[string]int64, error) {
 
 // glances returns those of the given sessions, or of all if ids is nil.
 func (s *state) glances(ids []string) (map[string]glance, error) {
-	query, args := `SELECT id, rev, stamp, due, paths FROM glances`, []any{}
+	query, args := `SELECT id, rev, stamp, paths FROM glances`, []any{}
 	if ids != nil {
 		query, args = query+` WHERE id IN (SELECT value FROM json_each(?))`, []any{jsonList(ids)}
 	}
@@ -198,7 +196,7 @@ func (s *state) glances(ids []string) (map[string]glance, error) {
 		var id string
 		var g glance
 		var stamp int64
-		err := rows.Scan(&id, &g.rev, &stamp, &g.due, &g.paths)
+		err := rows.Scan(&id, &g.rev, &stamp, &g.paths)
 		g.stamp = home.Stamp(stamp)
 		glances[id] = g
 		return err
@@ -248,7 +246,7 @@ func (s *state) save(jobs []*job) error {
 				return err
 			}
 			g := j.rec.glance
-			if _, err := tx.Exec(`REPLACE INTO glances VALUES(?, ?, ?, ?, ?)`, j.ID, g.rev, int64(g.stamp), g.due, g.paths); err != nil {
+			if _, err := tx.Exec(`REPLACE INTO glances VALUES(?, ?, ?, ?)`, j.ID, g.rev, int64(g.stamp), g.paths); err != nil {
 				return err
 			}
 		}

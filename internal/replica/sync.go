@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -54,6 +53,8 @@ type Outcome struct {
 	Bytes int64
 	// Fork is the session that now holds this side's turns, because both sides had continued this one.
 	Fork string
+	// DroppedTurns counts the prompts that a pushed log no longer has. The server keeps them: see Dropped.
+	DroppedTurns int
 	// Deleted is set for a session that was deleted on the server. A worker has removed its copy.
 	Deleted bool
 	// Waiting is why the rest has to wait: home.ErrLive, or a refusal with CodeLeased.
@@ -201,13 +202,13 @@ func (r *Replica) changed(ids []string, glances map[string]glance) ([]string, er
 		return nil, err
 	}
 	defer scanner.Close()
-	now, kept := time.Now().Unix(), slices.Clone(ids)
+	kept := slices.Clone(ids)
 	var scans sync.WaitGroup
 	for part := range slices.Chunk(kept, len(kept)/runtime.GOMAXPROCS(0)+1) {
 		scans.Go(func() {
 			for i, id := range part {
 				g := glances[id]
-				if g.stamp != 0 && (g.due == 0 || now < g.due) && stampOf(scanner, id, g.paths) == g.stamp {
+				if g.stamp != 0 && stampOf(scanner, id, g.paths) == g.stamp {
 					part[i] = ""
 				}
 			}
@@ -223,6 +224,26 @@ func stampOf(scanner *home.Scanner, id, paths string) (all home.Stamp) {
 		all = all.With(int64(stamp))
 	}
 	return all
+}
+
+// Resolve returns the full ids of sessions that are here or on the server, given ids or unique prefixes.
+func (r *Replica) Resolve(ctx context.Context, prefixes []string) ([]string, error) {
+	if _, _, err := r.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	known, listErr := r.home.IDs()
+	revisions, err := r.state.revisions()
+	if err = cmp.Or(listErr, err); err != nil {
+		return nil, err
+	}
+	known = slices.AppendSeq(known, maps.Keys(revisions))
+	ids := make([]string, len(prefixes))
+	for i, prefix := range prefixes {
+		if ids[i], err = library.ResolveAmong(known, prefix); err != nil {
+			return nil, err
+		}
+	}
+	return ids, nil
 }
 
 // Failures joins the errors of a pass's sessions.

@@ -104,12 +104,9 @@ func TestATurnCostsItsOwnBytesAndRewritesAreNoticed(t *testing.T) {
 	require.Less(t, moved(b, pull), int64(4<<10))
 
 	// The hardest rewrite: in place, of the same length, far from both ends, and with an append.
-	a.age(id, 2*time.Hour)
-	a.sync(push)
 	edited := []byte(a.log(id) + event("again"))
 	edited[3<<20] ^= 1
 	a.write(id, home.LogFile, string(edited))
-	a.age(id, time.Hour)
 	a.sync(push)
 	old := b.log(id)
 	b.sync(pull)
@@ -120,7 +117,6 @@ func TestATurnCostsItsOwnBytesAndRewritesAreNoticed(t *testing.T) {
 
 	a.write(id, home.LogFile, event("rewound"))
 	a.sync(push)
-	require.Equal(t, 1, blobs(t, hub), "the old log's packs are gone")
 	a.write(id, home.LogFile, "")
 	a.sync(both)
 	require.Equal(t, event("rewound"), a.log(id), "an emptied log is restored, and not pushed")
@@ -232,7 +228,9 @@ func TestTheSweepRemovesAFirstCommitThatFailed(t *testing.T) {
 	hub, a, b := laptops(t)
 	a.say(id, "hi")
 	a.sync(pull)
-	hub.Fails.Store(new(func(what string, _ bool) bool { return strings.HasPrefix(what, "put ") && strings.HasSuffix(what, "/head") }))
+	hub.Fails.Store(new(func(what string, _ bool) bool {
+		return strings.HasPrefix(what, "put ") && strings.HasSuffix(what, "/head")
+	}))
 	_, err := a.Sync(t.Context(), push)
 	require.Error(t, err)
 	require.Equal(t, 1, blobs(t, hub))

@@ -11,7 +11,7 @@ import (
 // apply changes the snapshot as a commit says, taking the new bytes from source.
 func (snap *snapshot) apply(commit protocol.Commit, source []extent) error {
 	for _, name := range commit.Remove {
-		if i, ok := snap.find(name); ok && name != home.LogFile {
+		if i, ok := snap.find(name); ok && name != home.LogFile && name != protocol.DroppedFile {
 			snap.Files = slices.Delete(snap.Files, i, i+1)
 		}
 	}

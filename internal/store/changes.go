@@ -72,6 +72,19 @@ func (s *Sessions) All(ctx context.Context) ([]Stamped, error) {
 	return all, err
 }
 
+// changedFrom reads some shards at once, from start on, and returns the rows of each that are newer than since.
+func (c *catalog) changedFrom(ctx context.Context, start int, since int64) ([][]row, error) {
+	changed := make([][]row, min(readAhead, frame.Shards-start))
+	var group errgroup.Group
+	for i := range changed {
+		group.Go(func() (err error) {
+			changed[i], err = c.changedIn(ctx, start+i, since)
+			return err
+		})
+	}
+	return changed, group.Wait()
+}
+
 // rows yields the rows newer than since, by shard and then by id, from the session named from.
 // A page thus reads only its own shards, and few more.
 func (c *catalog) rows(ctx context.Context, since int64, from string) iter.Seq2[row, error] {
@@ -81,15 +94,8 @@ func (c *catalog) rows(ctx context.Context, since int64, from string) iter.Seq2[
 			first = frame.Shard(from)
 		}
 		for start := first; start < frame.Shards; start += readAhead {
-			changed := make([][]row, min(readAhead, frame.Shards-start))
-			var group errgroup.Group
-			for i := range changed {
-				group.Go(func() (err error) {
-					changed[i], err = c.changedIn(ctx, start+i, since)
-					return err
-				})
-			}
-			if err := group.Wait(); err != nil {
+			changed, err := c.changedFrom(ctx, start, since)
+			if err != nil {
 				yield(row{}, err)
 				return
 			}

@@ -100,7 +100,7 @@ func (p *pending) check() error {
 		if !protocol.SafePath(w.Path) || protocol.StaysLocal(w.Path) {
 			return protocol.Errorf(protocol.CodeInvalid, "%.260q is not a path that can be synced.", w.Path)
 		}
-		if w.Length < 0 || !frame.ValidHash(w.Hash) && (w.Hash != "" || w.Path != protocol.SearchFile) {
+		if w.Length < 0 || !frame.ValidHash(w.Hash) && (w.Hash != "" || !protocol.StaysStored(w.Path)) {
 			return protocol.Errorf(protocol.CodeInvalid, "%q has no valid length or hash.", w.Path)
 		}
 	}

@@ -12,10 +12,9 @@ import (
 
 // These bound a row, whatever a session's files say.
 const (
-	maxDescribedBytes = 1 << 20
+	maxDescribedBytes = 64 << 10
 	maxFieldBytes     = 300
 	maxRowTags        = 32
-	maxTouched        = 10_000
 )
 
 func (snap *snapshot) addFacts(commit protocol.Commit) {
@@ -23,7 +22,7 @@ func (snap *snapshot) addFacts(commit protocol.Commit) {
 	facts.Turns += commit.Facts.Turns
 	facts.UpdatedAt = max(facts.UpdatedAt, commit.Facts.UpdatedAt)
 	facts.Touched = slices.Compact(slices.Sorted(slices.Values(append(facts.Touched, commit.Facts.Touched...))))
-	facts.Touched = facts.Touched[:min(len(facts.Touched), maxTouched)]
+	facts.Touched = facts.Touched[:min(len(facts.Touched), protocol.MaxTouched)]
 	if commit.Generated != "" {
 		snap.Generated = clip(commit.Generated)
 	}

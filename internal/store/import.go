@@ -56,7 +56,10 @@ func (s *Sessions) Import(ctx context.Context, id string, files map[string]strin
 
 // checkImport protects what that API's clients know nothing of: deletions, and a stored conversation.
 func (s *Sessions) checkImport(ctx context.Context, old row, files map[string]string) error {
-	w, _ := home.ParseWorkspace([]byte(files[home.WorkspaceFile])) // Without a time, it counts as unchanged.
+	var w home.Workspace
+	if text := files[home.WorkspaceFile]; len(text) <= maxDescribedBytes {
+		w, _ = home.ParseWorkspace([]byte(text)) // Without a time, it counts as unchanged.
+	}
 	if old.Deleted && old.Summary.UpdatedAt > 0 && w.Updated().UnixMilli() <= old.Summary.UpdatedAt {
 		return protocol.Errorf(protocol.CodeConflict, "This session was deleted on the server, and has not changed since.")
 	}
@@ -81,12 +84,13 @@ func commitOf(files map[string]string) (commit protocol.Commit, data []byte, err
 			return commit, nil, protocol.Errorf(protocol.CodeInvalid, "Invalid file path: %.260q.", name)
 		}
 		// That client sends the locks of a live session along.
-		if protocol.StaysLocal(name) || name == protocol.SearchFile || name == protocol.JournalFile {
+		if protocol.StaysLocal(name) || protocol.StaysStored(name) || name == protocol.JournalFile {
 			continue
 		}
 		text := files[name]
 		all.WriteString(text)
-		commit.Writes = append(commit.Writes, protocol.Write{Path: name, Length: int64(len(text)), Hash: frame.Hash([]byte(text))})
+		hash := frame.Hash(all.Bytes()[all.Len()-len(text):])
+		commit.Writes = append(commit.Writes, protocol.Write{Path: name, Length: int64(len(text)), Hash: hash})
 		if name == home.LogFile {
 			before := all.Len()
 			if commit.Facts, _, err = digest.Log(strings.NewReader(text), 0, transcript.Place{}, &all); err != nil {
