@@ -10,10 +10,12 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hangar-project/hangar/e2e/homes"
 	"github.com/hangar-project/hangar/e2e/tabs"
 	"github.com/hangar-project/hangar/internal/protocol"
 )
@@ -39,7 +41,9 @@ func TestTheSecondUserFindsNothingOfTheFirsts(t *testing.T) {
 
 		// Sync.
 		w.Setenv("GH_TOKEN=gho_alice")
-		pushed, _ := w.Prompt("<<say " + canary + ">>")
+		laptop := homes.NewSession(1, time.Now(), homes.Workspace{Cwd: w.Work}).Turn("Say it", canary)
+		require.NoError(t, laptop.Save(w.CopilotHome))
+		pushed := laptop.ID
 		require.Zero(t, w.Hangar("sync", "push", w.url).Code)
 		pulled := t.TempDir()
 		w.Setenv("GH_TOKEN=gho_bob")
@@ -118,6 +122,12 @@ func TestAllThatIsInAHomeBelongsToItsUser(t *testing.T) {
 
 func TestAnAgentIsConfinedAndCanStillWork(t *testing.T) {
 	eachLayering(t, func(t *testing.T, w *world) {
+		// The runtime is where Hangar installs it, in a folder that only root may enter.
+		installed := filepath.Join(w.DataDir, "runtime", "pinned", "node_modules", "@github")
+		require.NoError(t, os.MkdirAll(installed, 0o700))
+		require.NoError(t, os.Chmod(installed, 0o755))
+		require.NoError(t, os.Chmod(filepath.Dir(installed), 0o755))
+		w.Setenv("COPILOT_CLI_PATH=" + w.copyRuntime(filepath.Join(installed, "runtime")))
 		alice := w.serve().chat("alice")
 		said := shell(alice, `grep -E 'NoNewPrivs|CapEff' /proc/self/status; echo "limits $(ulimit -u) $(ulimit -d)"
 			mkdir -p ~/a/b && cd ~/a && git init -q && echo 'console.log(6*7)' >b/x.js && mv b/x.js . && git add . && git commit -qm one

@@ -120,6 +120,11 @@ func TestAWorkerThatCannotChangeUIDServesOneUserForGood(t *testing.T) {
 	if strings.Contains(layers, "Landlock") {
 		assert.Contains(t, shell(alice, "cat "+filepath.Join(w.DataDir, "secret")), "Permission denied")
 	}
+	// The worker can read what the agent cannot, although they share a uid.
+	assert.Contains(t, shell(alice, `cd "$COPILOT_HOME"; mv session-state old; ln -s `+w.DataDir+` session-state; echo planted`), "planted")
+	assert.Error(t, w.tab("alice").Try(protocol.OpDelete, protocol.SessionArgs{Session: "bucket"}, nil))
+	assert.DirExists(t, filepath.Join(w.DataDir, "bucket"))
+
 	_, err := socket.Dial(t.Context(), tabs.Client(w.url, "gho_bob"))
 	assert.ErrorContains(t, err, "add a worker")
 

@@ -61,14 +61,21 @@ func (w *world) restricted(setpriv ...string) *world {
 	for _, dir := range []string{filepath.Dir(w.Home), w.Home, w.Work} {
 		require.NoError(w.t, os.Chmod(dir, 0o755))
 	}
-	runtime, modules := rig.Runtime(w.t), filepath.Join(w.Home, "node_modules")
-	name := filepath.Dir(filepath.Dir(filepath.Dir(runtime)))
-	for from, to := range map[string]string{name + "/.": modules, rig.Hangar(w.t): filepath.Join(w.Home, "hangar")} {
-		w.Output("sh", "-c", `cp -al "$0" "$1" || { rm -rf "$1"; cp -a "$0" "$1"; }`, from, to)
-	}
-	w.Setenv("COPILOT_CLI_PATH=" + modules + strings.TrimPrefix(runtime, name))
+	w.copy(rig.Hangar(w.t), filepath.Join(w.Home, "hangar"))
+	w.Setenv("COPILOT_CLI_PATH=" + w.copyRuntime(filepath.Join(w.Home, "runtime")))
 	w.command = append(append([]string{"setpriv"}, setpriv...), filepath.Join(w.Home, "hangar"))
 	return w
+}
+
+func (w *world) copy(from, to string) {
+	w.Output("sh", "-c", `cp -al "$0" "$1" || { rm -rf "$1"; cp -a "$0" "$1"; }`, from, to)
+}
+
+// copyRuntime copies the runtime's package, and returns the program in it.
+func (w *world) copyRuntime(to string) string {
+	from, program, _ := strings.Cut(rig.Runtime(w.t), "/prebuilds/")
+	w.copy(from+"/.", to)
+	return filepath.Join(to, "prebuilds", program)
 }
 
 // likeDocker has the rights of a container's root, which may make no namespace.

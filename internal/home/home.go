@@ -43,6 +43,8 @@ func ValidID(id string) bool {
 type Home struct {
 	// Dir itself is trusted: the folder that holds it must be out of the reach of a less privileged agent.
 	Dir string
+	// Confined says that the agent has fewer rights than this process, even if it has the same uid.
+	Confined bool
 }
 
 // Session is one session's folder. Close it after use.
@@ -141,7 +143,7 @@ func (h Home) OpenSessions() (*os.Root, error) {
 // planted in it can make us do what its planter could not.
 func (h Home) Ours() bool {
 	info, err := os.Stat(h.Dir)
-	return err == nil && ours(info)
+	return err == nil && ours(info) && !h.Confined
 }
 
 // IDs returns the names of the session folders, in no order.

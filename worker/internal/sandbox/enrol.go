@@ -27,7 +27,7 @@ func (t *Team) Box(ctx context.Context, tenant Tenant) (*Box, error) {
 		return nil, fmt.Errorf("preparing %s: %w", m.dir, err)
 	}
 	b := &Box{
-		Home: filepath.Join(m.dir, homeDir), Copilot: home.Home{Dir: filepath.Join(m.dir, copilotDir)},
+		Home: filepath.Join(m.dir, homeDir), Copilot: home.Home{Dir: filepath.Join(m.dir, copilotDir), Confined: true},
 		State: filepath.Join(m.dir, stateDir), tenant: tenant, member: m,
 	}
 	b.Start, b.Workspaces = b.Home, filepath.Join(b.Home, "workspaces")

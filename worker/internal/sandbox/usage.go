@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -114,23 +113,28 @@ func (b *Box) DiskUsed() int64 {
 		return 0
 	}
 	defer folder.Close()
-	return diskUsed(folder.Root)
+	return b.diskUsed(folder.Root, 0)
 }
 
 // diskUsed holds each folder open, so that a link put in its place leads no further than that folder's parent.
-func diskUsed(root *os.Root) (total int64) {
+func (b *Box) diskUsed(root *os.Root, depth int) (total int64) {
+	// Going deeper would use up the worker's open files, so what lies there is taken to fill the quota.
+	const maxDepth = 256
+	if depth > maxDepth {
+		return int64(b.member.plan.FileSize)
+	}
 	entries, _ := home.Folder{Root: root}.Entries(".") // What has just been removed takes no room.
 	for _, entry := range entries {
-		var info fs.FileInfo
-		if info, _ = root.Lstat(entry.Name()); info == nil {
+		info, err := root.Lstat(entry.Name())
+		if err != nil {
 			continue
 		}
-		total += diskBytes(info)
+		total += max(diskBytes(info), 512) // An empty file takes an inode.
 		if !info.IsDir() {
 			continue
 		}
 		if inner, err := root.OpenRoot(entry.Name() + "/."); err == nil {
-			total += diskUsed(inner)
+			total += b.diskUsed(inner, depth+1)
 			_ = inner.Close()
 		}
 	}
