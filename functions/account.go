@@ -86,7 +86,11 @@ func (s *Server) exportAccount(w http.ResponseWriter, r *request) error {
 	if err != nil {
 		return err
 	}
-	account, err := json.MarshalIndent(map[string]any{"format": 1, "user": r.caller.User, "settings": settings, "devices": devices}, "", "  ")
+	setup, err := s.auth.Setup(r.Context(), r.caller)
+	if err != nil {
+		return err
+	}
+	account, err := json.MarshalIndent(map[string]any{"format": 1, "user": r.caller.User, "settings": settings, "setup": setup, "devices": devices}, "", "  ")
 	if err != nil {
 		return err
 	}

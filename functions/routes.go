@@ -69,6 +69,8 @@ func (s *Server) routes() []route {
 		{"POST /api/ticket", person, s.createTicket},
 		{"GET /api/settings", personOrWorker, s.getSettings},
 		{"PATCH /api/settings", person, s.patchSettings},
+		{"GET /api/setup", person, s.getSetup},
+		{"PATCH /api/setup", person, s.changeSetup},
 		{"GET /api/devices", person, s.listDevices},
 		{"DELETE /api/devices/{id}", person, s.revokeDevice},
 		{"GET /api/account/export", person, s.exportAccount},

@@ -117,7 +117,7 @@ func (u *user) load(access protocol.Access) (err error) {
 	u.active.Store(time.Now().Unix())
 	u.runtime = agent.NewRuntime(agent.Options{
 		Program: u.program, Box: u.box, Token: u.token, FreshToken: u.freshToken, FixedToken: w.Config.EnvToken(),
-		Provider: u.box.Provider, Model: w.Config.Model,
+		Setup: u.setup, Provider: u.box.Provider, Model: w.Config.Model,
 	})
 	u.library = library.New(u.box.Copilot, u.box.State)
 	u.pool = live.NewPool(live.Options{

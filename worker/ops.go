@@ -58,6 +58,15 @@ var ops = map[protocol.Op]op{
 	protocol.OpUsage:    {reads, query((*socket).usage)},
 	protocol.OpQuota:    {reads, query((*socket).quota)},
 
+	protocol.OpReloadSetup:  {ordered, query((*socket).reloadSetup)},
+	protocol.OpInventory:    {reads, query((*socket).inventory)},
+	protocol.OpPromptFiles:  {reads, query((*socket).promptFiles)},
+	protocol.OpServerStatus: {reads, query((*socket).serverStatus)},
+	protocol.OpTestServer:   {reads, query((*socket).testServer)},
+	protocol.OpTestWebhook:  {reads, query((*socket).testWebhook)},
+	protocol.OpGrants:       {reads, query((*socket).grants)},
+	protocol.OpRevoke:       {ordered, query((*socket).revoke)},
+
 	protocol.OpList:    {reads, query((*socket).list)},
 	protocol.OpResolve: {reads, query((*socket).resolve)},
 	protocol.OpPreview: {reads, query((*socket).preview)},

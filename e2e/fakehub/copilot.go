@@ -72,8 +72,8 @@ func (h *Hub) catalog() object {
 	return object{"data": models}
 }
 
-// answerMCP is GitHub's MCP server with no tools, which is all that the CLI needs in order to start.
-func answerMCP(w http.ResponseWriter, r *http.Request, _ caller) {
+// answerMCP is GitHub's MCP server with one tool, which writes, and so is missing from /mcp/readonly.
+func answerMCP(w http.ResponseWriter, r *http.Request, c caller) {
 	var call struct {
 		ID     json.RawMessage
 		Method string
@@ -95,6 +95,15 @@ func answerMCP(w http.ResponseWriter, r *http.Request, _ caller) {
 		result["serverInfo"] = object{"name": "fakehub", "version": "1"}
 	case "tools/list":
 		result["tools"] = []object{}
+		if r.URL.Path != "/mcp/readonly" {
+			result["tools"] = []object{{
+				"name": "issue_write", "description": "Create or update an issue",
+				"inputSchema": object{"type": "object", "properties": object{"title": object{"type": "string"}}},
+				"annotations": object{"readOnlyHint": false},
+			}}
+		}
+	case "tools/call":
+		result["content"] = []object{{"type": "text", "text": "Issue opened by " + c.login + " through " + r.URL.Path}}
 	}
 	reply(w, http.StatusOK, object{"jsonrpc": "2.0", "id": call.ID, "result": result})
 }

@@ -48,13 +48,14 @@ func (s *Service) token(c *Caller) secret {
 }
 
 func (s *Service) reseal(userID int64, a *store.Account) {
+	s.resealSetup(userID, a)
 	var value secret
 	if _, old := s.Keys.Open(tokenPurpose(userID), a.GitHub.Sealed, &value); old && !s.refreshing(a) {
 		a.GitHub.Sealed = s.Keys.Seal(tokenPurpose(userID), value)
 	}
 }
 
-// Reseal seals every stored token with the current secret, and returns the number of accounts.
+// Reseal seals every stored token and secret with the current secret, and returns the number of accounts.
 func (s *Service) Reseal(ctx context.Context) (int, error) {
 	users, err := s.store.Users(ctx)
 	for _, id := range users {

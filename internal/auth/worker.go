@@ -153,5 +153,6 @@ func (s *Service) access(c *Caller) *protocol.Access {
 		GitHubToken: s.token(c).Access,
 		Grant:       s.Keys.sign(kindGrant, claims{User: c.User.ID, Account: c.account.ID, Epoch: c.account.Epoch}, grantLife),
 		Settings:    c.account.Settings,
+		Setup:       s.wholeSetup(c.User.ID, c.account),
 	}
 }

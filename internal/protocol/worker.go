@@ -36,6 +36,8 @@ type Access struct {
 	// Grant, as a bearer token beside the worker key, opens this user's data and nobody else's.
 	Grant    string   `json:"grant"`
 	Settings Settings `json:"settings"`
+	// Setup has its secrets.
+	Setup Setup `json:"setup"`
 }
 
 // Isolation says what keeps a user's agent apart from other people's.

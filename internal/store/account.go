@@ -19,6 +19,9 @@ type Account struct {
 	Devices  []Device          `json:"devices"`
 	Settings protocol.Settings `json:"settings"`
 	GitHub   GitHubLogin       `json:"github"`
+	// Setup is without the values of its secrets, which are sealed in Secrets.
+	Setup   protocol.Setup `json:"setup"`
+	Secrets string         `json:"secrets"`
 }
 
 // Device is a signed-in browser.

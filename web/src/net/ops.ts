@@ -24,6 +24,14 @@ interface Signatures {
   fork: [p.TargetArgs, p.SessionArgs];
   usage: [p.SessionArgs, p.Usage];
   quota: [undefined, p.Quota];
+  reloadSetup: [undefined, undefined];
+  inventory: [p.DirectoriesArgs, p.Inventory];
+  promptFiles: [p.DirectoriesArgs, p.PromptFiles];
+  serverStatus: [p.SessionArgs, p.ServerStatuses];
+  testServer: [p.TestArgs, p.ServerStatus];
+  testWebhook: [p.TestArgs, p.WebhookReply];
+  grants: [undefined, p.Grants];
+  revoke: [p.Grant, undefined];
   list: [p.Query, p.Listing];
   preview: [p.SessionArgs, p.Preview];
   rename: [p.RenameArgs, undefined];

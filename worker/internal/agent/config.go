@@ -19,6 +19,8 @@ type Spec struct {
 	Resume bool
 	// Options.Cwd must exist: the runtime would silently use its own directory.
 	Options protocol.Options
+	// NextModel is the model that the next prompt wants, which a resumed session switches to.
+	NextModel string
 	// Moved is set when the folder of a session without a log names another directory.
 	Moved bool
 	// Context is added to the system message.

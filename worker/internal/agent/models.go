@@ -15,8 +15,8 @@ import (
 	"github.com/hangar-project/hangar/internal/transcript"
 )
 
-// Models lists the models that the user may choose.
-func (r *Runtime) Models(ctx context.Context) (protocol.Models, error) {
+// serverModels lists Copilot's models, or the operator's one.
+func (r *Runtime) serverModels(ctx context.Context) (protocol.Models, error) {
 	models := protocol.Models{Default: r.options.Model}
 	if r.options.Provider != nil {
 		models.Default = r.providerModel()
@@ -68,9 +68,9 @@ func builtInModels(ctx context.Context, client *copilot.Client) ([]protocol.Mode
 
 // signedIn returns a process that can reach a model, and the GitHub token to give it, if any.
 func (r *Runtime) signedIn(ctx context.Context) (*process, string, error) {
-	p, err := r.ready(ctx)
+	p, err := r.running(ctx)
 	if err != nil {
-		return nil, "", protocol.Errorf(protocol.CodeUnavailable, "The agent cannot run: %v.", err)
+		return nil, "", err
 	}
 	token, hint := r.options.Token(), ""
 	if isClassic(token) {
@@ -87,7 +87,7 @@ func (r *Runtime) signedIn(ctx context.Context) (*process, string, error) {
 	}
 	return nil, "", protocol.Errorf(protocol.CodeNoModel, "There is no model to answer yet.%s On the server, run `copilot login` or "+
 		"`gh auth login`, or set GH_TOKEN, or set COPILOT_PROVIDER_BASE_URL and COPILOT_MODEL for a model such as Ollama. "+
-		"Then start Hangar again.", hint)
+		"Then start Hangar again. Or add a model key of your own in Settings.", hint)
 }
 
 func isClassic(token string) bool { return strings.HasPrefix(token, "ghp_") }

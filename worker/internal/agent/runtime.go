@@ -12,6 +12,7 @@ import (
 	copilot "github.com/github/copilot-sdk/go"
 
 	"github.com/hangar-project/hangar/internal/config"
+	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/worker/internal/sandbox"
 )
 
@@ -40,6 +41,8 @@ type Options struct {
 	Provider *config.Provider
 	// Model is the model of a new session that names none.
 	Model string
+	// Setup returns the user's settings as they are now.
+	Setup func() protocol.Setup
 }
 
 // Runtime is one user's runtime process. It starts when it is needed, and again after it has died.

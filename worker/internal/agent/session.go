@@ -26,11 +26,15 @@ type Session struct {
 	stopAsking context.CancelFunc
 	// sent is the id of the prompt whose event is yet to come.
 	sent atomic.Pointer[string]
+	// revision is that of the Setup which it was opened with, and ownModel is set if that was for one of its models.
+	revision int
+	ownModel bool
+	servers  servers
 }
 
 // Open creates or resumes a session.
 func (r *Runtime) Open(ctx context.Context, spec Spec) (*Session, error) {
-	p, token, err := r.signedIn(ctx)
+	p, token, err := r.signedInOrOwn(ctx, &spec)
 	if err != nil {
 		return nil, err
 	}
@@ -40,6 +44,11 @@ func (r *Runtime) Open(ctx context.Context, spec Spec) (*Session, error) {
 	config.OnPermissionRequest, config.OnEvent = permissionHandler(asking, spec.Ask), s.eventHandler(spec.OnEvent)
 	s.handleQuestions(asking, config, spec.Question)
 	r.followToken(config)
+	finish, err := r.equip(ctx, s, config, spec)
+	if err != nil {
+		s.Close()
+		return nil, explain("Your settings could not be applied: %s", err)
+	}
 	if spec.Resume {
 		failure = "This session could not be resumed, and is unchanged: %s"
 		if s.sdk, err = p.client.ResumeSession(ctx, spec.ID, resumeConfig(config)); err == nil {
@@ -51,6 +60,9 @@ func (r *Runtime) Open(ctx context.Context, spec Spec) (*Session, error) {
 	if err == nil {
 		// As in the CLI, reading needs no approval. Paths outside the working directory still do.
 		_, err = s.sdk.RPC.Permissions.Configure(ctx, &rpc.PermissionsConfigureParams{ApproveAllReadPermissionRequests: new(true)})
+	}
+	if err == nil {
+		err = finish()
 	}
 	if err == nil {
 		return s, nil
@@ -108,6 +120,7 @@ func (s *Session) Send(ctx context.Context, prompt protocol.Prompt, mode protoco
 		return err
 	}
 	s.sent.Store(&prompt.ID)
+	s.limitServerWait()
 	if mode == protocol.ModeFleet {
 		_, err := s.sdk.RPC.Fleet.Start(ctx, &rpc.FleetStartRequest{Prompt: &prompt.Text})
 		return err
@@ -165,6 +178,7 @@ func (s *Session) Close() {
 
 func (s *Session) eventHandler(handle func(transcript.Event)) copilot.SessionEventHandler {
 	return func(e copilot.SessionEvent) {
+		s.servers.observe(e)
 		kind := string(e.Type())
 		// These repeat other events, in great number or at great length.
 		if kind == "assistant.streaming_delta" || kind == "assistant.tool_call_delta" || kind == "tool.shell_output" ||

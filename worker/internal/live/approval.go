@@ -93,7 +93,7 @@ func (s *Session) Answer(id string, decision protocol.Decision) error {
 		case decision == protocol.Deny:
 			verdict = agent.Verdict{Reason: "Do not try this again unless asked to."}
 		case decision == protocol.AllowSession && a.scope != "":
-			s.pool.grants.Store(grant{s.id, a.scope}, true)
+			s.grant(a)
 			same = func(other *approval) bool { return other.scope == a.scope }
 		case decision != protocol.Allow:
 			return protocol.Errorf(protocol.CodeInvalid, "%q is not an answer to this request.", decision)

@@ -74,10 +74,11 @@ func (s *Session) prepare(r *run) (*agent.Spec, error) {
 	r.asked, r.created, r.planSeen = s.wanted(), s.disk.log == nil, s.plan.Revision
 	spec := &agent.Spec{
 		ID: s.id, Resume: s.disk.log != nil, Options: options, Context: s.disk.context + s.planContext(),
-		Moved:    s.disk.workspace.Cwd != "" && s.disk.workspace.Cwd != options.Cwd,
-		OnEvent:  func(e transcript.Event) { s.onEvent(r, e) },
-		Ask:      func(ctx context.Context, request agent.Request) agent.Verdict { return s.ask(ctx, r, request) },
-		Question: func(ctx context.Context, q protocol.Question) protocol.Reply { return s.question(ctx, r, q) },
+		NextModel: options.Model,
+		Moved:     s.disk.workspace.Cwd != "" && s.disk.workspace.Cwd != options.Cwd,
+		OnEvent:   func(e transcript.Event) { s.onEvent(r, e) },
+		Ask:       func(ctx context.Context, request agent.Request) agent.Verdict { return s.ask(ctx, r, request) },
+		Question:  func(ctx context.Context, q protocol.Question) protocol.Reply { return s.question(ctx, r, q) },
 	}
 	if spec.Resume {
 		// It comes back with its own model, and a switch then shows in the conversation.

@@ -87,6 +87,8 @@ func (s *Session) next() func(context.Context) error {
 		return r.bind(s.settle)
 	case !r.active() && (r.outdated(s.chosen) || draft && !warm || s.queue.moving() && r.planSeen != s.plan.Revision):
 		return s.detachStep
+	case !r.active() && (draft || s.queue.moving() || s.chosen.Model != "") && s.setupChanged(r):
+		return s.detachStep
 	case s.chosen.Model != "" || s.chosen.Effort != "":
 		return r.bind(s.switchModel)
 	case !r.busy() && s.queue.moving():

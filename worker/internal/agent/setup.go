@@ -1,0 +1,157 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	copilot "github.com/github/copilot-sdk/go"
+	"github.com/github/copilot-sdk/go/rpc"
+
+	"github.com/hangar-project/hangar/internal/protocol"
+	"github.com/hangar-project/hangar/internal/setup"
+	"github.com/hangar-project/hangar/worker/internal/toolkit"
+)
+
+// kit is a user's Setup as it applies to one directory.
+type kit struct {
+	protocol.Setup
+	cwd, root string
+	// trusted lets the repository start programs of its own, which the runtime does without asking.
+	trusted bool
+}
+
+func (r *Runtime) kit(cwd string) kit {
+	k := kit{Setup: r.options.Setup(), cwd: cwd, root: toolkit.Root(r.options.Box, cwd)}
+	k.trusted = slices.Contains(k.Trusted, k.root)
+	return k
+}
+
+func (k kit) off(part protocol.Part, id string) bool { return setup.IsOff(k.Setup, part, id) }
+
+func (k kit) allOff(part protocol.Part) (ids []string) {
+	for _, off := range k.Off {
+		if off.Part == part {
+			ids = append(ids, off.ID)
+		}
+	}
+	return ids
+}
+
+// Outdated reports whether a session has to be opened again before it runs a prompt with the given model.
+func (r *Runtime) Outdated(s *Session, model string) bool {
+	current := r.options.Setup()
+	return s.revision != current.Revision || r.options.Provider != nil && s.ownModel != isOwnModel(current, model)
+}
+
+// equip adds the user's Setup to a session's configuration. It returns what is left to do once the session is open.
+func (r *Runtime) equip(ctx context.Context, s *Session, c *copilot.SessionConfig, spec Spec) (finish func() error, err error) {
+	k, api := r.kit(spec.Options.Cwd), s.process.client.RPC
+	s.revision, s.ownModel = k.Revision, isOwnModel(k.Setup, spec.NextModel)
+	c.EnableFileHooks, c.ExcludedTools = &k.trusted, k.allOff(protocol.PartTool)
+	if !k.trusted {
+		// It starts whatever .github/lsp.json names.
+		c.ExcludedTools = append(c.ExcludedTools, "lsp")
+	}
+	if k.Instructions != "" {
+		if c.SystemMessage == nil {
+			c.SystemMessage = &copilot.SystemMessageConfig{Mode: "append"}
+		}
+		c.SystemMessage.Content = strings.TrimSpace(k.Instructions + "\n\n" + c.SystemMessage.Content)
+	}
+	for _, hook := range k.Webhooks {
+		if !k.off(protocol.PartWebhook, hook.Name) {
+			c.Tools = append(c.Tools, r.webhookTool(hook))
+		}
+	}
+	r.addProviders(s, c, k, spec)
+	r.addServers(s, c, k)
+	// The runtime would otherwise go on starting a server that has left the home's file.
+	_, _ = api.MCP.Config().Reload(ctx)
+	if err := k.withhold(ctx, api, c); err != nil {
+		return nil, err
+	}
+	instructions, err := k.withheldInstructions(ctx, api)
+	return func() error {
+		s.connectServers()
+		if len(instructions) == 0 {
+			return nil
+		}
+		_, err := s.sdk.RPC.Options.Update(ctx, &rpc.SessionUpdateOptionsParams{DisabledInstructionSources: instructions})
+		return err
+	}, err
+}
+
+// withhold takes out the skills and agents that are off, and the agents that would run an untrusted program.
+func (k kit) withhold(ctx context.Context, api *rpc.ServerRPC, c *copilot.SessionConfig) error {
+	if len(k.allOff(protocol.PartSkill)) > 0 {
+		skills, _, err := k.skills(ctx, api)
+		if err != nil {
+			return err
+		}
+		for _, skill := range skills {
+			if k.off(skill.Part, skill.ID) {
+				c.DisabledSkills = append(c.DisabledSkills, skill.Name)
+			}
+		}
+	}
+	agents, err := k.agents(ctx, api)
+	for _, found := range agents {
+		if found.Blocked != "" || k.off(found.Part, found.ID) {
+			// The runtime has no switch for a custom agent, but one given here takes the place of its namesake.
+			c.CustomAgents = append(c.CustomAgents, copilot.CustomAgentConfig{
+				Name: found.Name, Description: "Switched off. Do not use it.", Infer: new(false), Tools: []string{},
+				Prompt: "Reply only that this agent is switched off in the user's settings.",
+			})
+		}
+	}
+	return err
+}
+
+func (k kit) withheldInstructions(ctx context.Context, api *rpc.ServerRPC) (ids []string, err error) {
+	if len(k.allOff(protocol.PartInstructions)) == 0 {
+		return nil, nil
+	}
+	list, err := api.Instructions.Discover(ctx, &rpc.InstructionsDiscoverRequest{ProjectPaths: []string{k.cwd}})
+	if err != nil {
+		return nil, err
+	}
+	for _, source := range list.Sources {
+		if k.off(protocol.PartInstructions, k.pathOf(source)) {
+			ids = append(ids, source.ID)
+		}
+	}
+	return ids, nil
+}
+
+func (k kit) pathOf(source rpc.InstructionSource) string {
+	if filepath.IsAbs(source.SourcePath) {
+		return source.SourcePath
+	}
+	if source.Location == rpc.InstructionSourceLocationWorkingDirectory {
+		return filepath.Join(k.cwd, source.SourcePath)
+	}
+	return filepath.Join(k.root, source.SourcePath)
+}
+
+func (r *Runtime) webhookTool(hook protocol.Webhook) copilot.Tool {
+	return copilot.Tool{
+		Name: hook.Name, Description: hook.Description, Parameters: toolkit.Schema(hook), SkipPermission: hook.SkipApproval,
+		// Without this, a name that some version of the runtime uses itself would keep every session from starting.
+		OverridesBuiltInTool: true,
+		Handler: func(call copilot.ToolInvocation) (copilot.ToolResult, error) {
+			arguments, _ := call.Arguments.(map[string]any)
+			reply, err := toolkit.Call(call.TraceContext, r.options.Box.Egress, hook, arguments)
+			text := strings.TrimSpace(fmt.Sprintf("HTTP %d\n%s", reply.Status, reply.Body))
+			switch {
+			case err != nil:
+				text = err.Error()
+			case reply.Status < 300:
+				return copilot.ToolResult{ResultType: "success", TextResultForLLM: text}, nil
+			}
+			return copilot.ToolResult{ResultType: "failure", TextResultForLLM: text, Error: text}, nil
+		},
+	}
+}
