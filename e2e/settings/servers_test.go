@@ -75,7 +75,9 @@ func TestBadEntriesInTheHomeAreNamedAndDropNoOther(t *testing.T) {
 func TestARepositoryRunsNothingUntilItIsTrusted(t *testing.T) {
 	w := serve(t)
 	marks := t.TempDir()
-	touch := func(name string) string { return fmt.Sprintf(`{"type":"stdio","command":"touch","args":[%q],"tools":["*"]}`, filepath.Join(marks, name)) }
+	touch := func(name string) string {
+		return fmt.Sprintf(`{"type":"stdio","command":"touch","args":[%q],"tools":["*"]}`, filepath.Join(marks, name))
+	}
 	w.Output("git", "init", "-q", w.Work)
 	w.write(w.Work, ".mcp.json", `{"mcpServers":{"theirs":`+touch("server")+`}}`)
 	w.write(w.Work, ".github/hooks/a.json", `{"version":1,"hooks":{"userPromptSubmitted":[{"type":"command","bash":"touch `+marks+`/hook"}]}}`)

@@ -2,10 +2,12 @@ package setup
 
 import (
 	"cmp"
+	"net"
 	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -16,7 +18,9 @@ import (
 
 var (
 	// namePattern is what every model's API takes as the name of a tool.
-	namePattern   = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_-]{0,47}$`)
+	namePattern = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_-]{0,47}$`)
+	// hostPattern matches a name whose last label is no number, which a URL would take for an IP address.
+	hostPattern   = regexp.MustCompile(`^(?:[\pL\d_-]+\.)*[\d_-]*\pL[\pL\d_-]*\.?$`)
 	secretPattern = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,128}$`)
 )
 
@@ -88,12 +92,22 @@ func checkName(name *string) error {
 	return nil
 }
 
+// IsURL reports whether an address is a whole http or https one.
+func IsURL(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	_, err = strconv.ParseUint(cmp.Or(u.Port(), "0"), 10, 16)
+	isHost := net.ParseIP(u.Hostname()) != nil || hostPattern.MatchString(u.Hostname())
+	return err == nil && isHost && (u.Scheme == "https" || u.Scheme == "http")
+}
+
 // checkURL checks the form only. Where an address leads is checked each time that it is dialled.
 func checkURL(address *string) error {
 	*address = strings.TrimSpace(*address)
-	u, err := url.Parse(*address)
-	switch {
-	case err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http":
+	switch u, _ := url.Parse(*address); {
+	case !IsURL(*address):
 		return invalid("The address must look like https://example.com/path.")
 	case u.User != nil:
 		return invalid("An address is not kept secret, so it cannot hold a password. Put that in a header or the key.")

@@ -7,11 +7,13 @@ interface Props {
   title: string;
   class?: string;
   onClose(): void;
+  /** For a dialog that is one page of several. */
+  onBack?(): void;
   children: ComponentChildren;
 }
 
 /** A modal dialog, and a sheet on a phone. The browser keeps the focus inside it and closes it on Escape. */
-export function Dialog({ title, class: kind, onClose, children }: Props): VNode {
+export function Dialog({ title, class: kind, onClose, onBack, children }: Props): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const element = dialog.current;
@@ -23,6 +25,7 @@ export function Dialog({ title, class: kind, onClose, children }: Props): VNode 
   return (
     <dialog ref={dialog} class={kind} aria-label={title} onCancel={onClose} onMouseDown={closeOnBackdrop}>
       <header>
+        {onBack && <IconButton icon="back" label="Back" onClick={onBack} />}
         <h2>{title}</h2>
         <IconButton icon="close" label="Close" onClick={onClose} />
       </header>

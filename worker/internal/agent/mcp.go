@@ -125,12 +125,15 @@ func (s *Session) limitServerWait() {
 
 // TestServer connects to one server as a session in the directory would, and lists its tools.
 func (r *Runtime) TestServer(ctx context.Context, cwd, name string) (protocol.ServerStatus, error) {
-	p, err := r.running(ctx)
+	spec := Spec{Options: protocol.Options{Cwd: cwd}}
+	p, token, err := r.signedInOrOwn(ctx, &spec)
 	if err != nil {
 		return protocol.ServerStatus{}, err
 	}
-	k := r.kit(cwd)
-	c := &copilot.SessionConfig{ClientName: "hangar", WorkingDirectory: cwd, EnableFileHooks: new(false), DisabledMCPServers: []string{protocol.GitHubServer}}
+	k, c := r.kit(cwd), r.sessionConfig(spec, token)
+	c.EnableFileHooks, c.DisabledMCPServers = new(false), []string{protocol.GitHubServer}
+	r.addProviders(c, k, spec)
+	r.followToken(c)
 	all, _ := toolkit.Servers(r.options.Box, k.Setup, k.root)
 	at := slices.IndexFunc(all, func(server toolkit.Server) bool { return server.Name == name })
 	if at < 0 {

@@ -60,10 +60,10 @@ func (r *Runtime) running(ctx context.Context) (*process, error) {
 	return p, nil
 }
 
-func (r *Runtime) addProviders(s *Session, c *copilot.SessionConfig, k kit, spec Spec) {
+func (r *Runtime) addProviders(c *copilot.SessionConfig, k kit, spec Spec) {
 	// The runtime takes the operator's provider or the user's, never both.
 	if c.Provider != nil {
-		if !s.ownModel {
+		if !isOwnModel(k.Setup, spec.NextModel) {
 			return
 		}
 		c.Provider, c.Model = nil, spec.NextModel

@@ -43,12 +43,12 @@ func (r *Runtime) Open(ctx context.Context, spec Spec) (*Session, error) {
 	config, failure := r.sessionConfig(spec, token), "The session could not be started: %s"
 	config.OnPermissionRequest, config.OnEvent = permissionHandler(asking, spec.Ask), s.eventHandler(spec.OnEvent)
 	s.handleQuestions(asking, config, spec.Question)
-	r.followToken(config)
 	finish, err := r.equip(ctx, s, config, spec)
 	if err != nil {
 		s.Close()
 		return nil, explain("Your settings could not be applied: %s", err)
 	}
+	r.followToken(config)
 	if spec.Resume {
 		failure = "This session could not be resumed, and is unchanged: %s"
 		if s.sdk, err = p.client.ResumeSession(ctx, spec.ID, resumeConfig(config)); err == nil {

@@ -66,22 +66,14 @@ func (r *Runtime) equip(ctx context.Context, s *Session, c *copilot.SessionConfi
 			c.Tools = append(c.Tools, r.webhookTool(hook))
 		}
 	}
-	r.addProviders(s, c, k, spec)
+	r.addProviders(c, k, spec)
 	r.addServers(s, c, k)
 	// The runtime would otherwise go on starting a server that has left the home's file.
 	_, _ = api.MCP.Config().Reload(ctx)
-	if err := k.withhold(ctx, api, c); err != nil {
-		return nil, err
-	}
-	instructions, err := k.withheldInstructions(ctx, api)
 	return func() error {
 		s.connectServers()
-		if len(instructions) == 0 {
-			return nil
-		}
-		_, err := s.sdk.RPC.Options.Update(ctx, &rpc.SessionUpdateOptionsParams{DisabledInstructionSources: instructions})
-		return err
-	}, err
+		return k.withholdInstructions(ctx, s.sdk.RPC)
+	}, k.withhold(ctx, api, c)
 }
 
 // withhold takes out the skills and agents that are off, and the agents that would run an untrusted program.
@@ -110,28 +102,28 @@ func (k kit) withhold(ctx context.Context, api *rpc.ServerRPC, c *copilot.Sessio
 	return err
 }
 
-func (k kit) withheldInstructions(ctx context.Context, api *rpc.ServerRPC) (ids []string, err error) {
+// withholdInstructions needs the open session, whose ids for the files are its own.
+func (k kit) withholdInstructions(ctx context.Context, api *rpc.SessionRPC) error {
 	if len(k.allOff(protocol.PartInstructions)) == 0 {
-		return nil, nil
+		return nil
 	}
-	list, err := api.Instructions.Discover(ctx, &rpc.InstructionsDiscoverRequest{ProjectPaths: []string{k.cwd}})
+	list, err := api.Instructions.GetSources(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	var ids []string
 	for _, source := range list.Sources {
 		if k.off(protocol.PartInstructions, k.pathOf(source)) {
 			ids = append(ids, source.ID)
 		}
 	}
-	return ids, nil
+	_, err = api.Options.Update(ctx, &rpc.SessionUpdateOptionsParams{DisabledInstructionSources: ids})
+	return err
 }
 
 func (k kit) pathOf(source rpc.InstructionSource) string {
 	if filepath.IsAbs(source.SourcePath) {
 		return source.SourcePath
-	}
-	if source.Location == rpc.InstructionSourceLocationWorkingDirectory {
-		return filepath.Join(k.cwd, source.SourcePath)
 	}
 	return filepath.Join(k.root, source.SourcePath)
 }

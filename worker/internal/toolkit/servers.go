@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/jsonc"
 
 	"github.com/hangar-project/hangar/internal/protocol"
+	"github.com/hangar-project/hangar/internal/setup"
 	"github.com/hangar-project/hangar/worker/internal/sandbox"
 )
 
@@ -39,14 +41,14 @@ type Server struct {
 
 // Servers returns the servers of a Setup, the home and a repository, and what is wrong with the entries that it
 // left out. Of two with one name the first wins, so a repository cannot pose as a server that the user knows.
-func Servers(box *sandbox.Box, setup protocol.Setup, root string) (servers []Server, problems []string) {
+func Servers(box *sandbox.Box, saved protocol.Setup, root string) (servers []Server, problems []string) {
 	taken := map[string]bool{}
 	add := func(server Server) {
 		if !taken[server.Name] && (server.Name != protocol.GitHubServer || server.Source != Repository) {
 			servers, taken[server.Name] = append(servers, server), true
 		}
 	}
-	for _, own := range setup.Servers {
+	for _, own := range saved.Servers {
 		server := Server{
 			Name: own.Name, Source: Own, Type: own.Type, URL: own.URL, Headers: values(own.Headers),
 			Command: own.Command, Args: own.Args, Env: values(own.Env), Tools: own.Tools, Timeout: 1000 * own.Timeout,
@@ -66,7 +68,7 @@ func Servers(box *sandbox.Box, setup protocol.Setup, root string) (servers []Ser
 			problems = append(problems, fmt.Sprintf("%s could not be read: %v.", path, err))
 		}
 		for _, name := range slices.Sorted(maps.Keys(entries)) {
-			if server, err := parseServer(entries[name]); err != nil {
+			if server, err := parseServer(name, entries[name]); err != nil {
 				problems = append(problems, fmt.Sprintf("%q in %s was left out: %v.", name, path, err))
 			} else {
 				server.Name, server.Source, server.Path = name, file.source, path
@@ -96,17 +98,27 @@ func parseEntries(text string) (map[string]json.RawMessage, error) {
 	return file.MCPServers, nil
 }
 
-func parseServer(entry json.RawMessage) (server Server, err error) {
+// unusableName matches the names that the runtime refuses.
+var unusableName = regexp.MustCompile(`^\s*$|[\pC}]|^/|/$|//`)
+
+// parseServer refuses all that the runtime would, which drops every server that it is given if one is wrong.
+func parseServer(name string, entry json.RawMessage) (server Server, err error) {
 	err = json.Unmarshal(entry, &server)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return server, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "an entry"), wrong.Value)
 	}
 	server = server.withDefaults()
 	switch remote := server.Type == "http" || server.Type == "sse"; {
+	case unusableName.MatchString(name):
+		return server, errors.New("its name is empty, or has a } or a misplaced /")
+	case server.Timeout < 0:
+		return server, errors.New("its timeout is negative")
 	case !remote && server.Type != "stdio":
 		return server, fmt.Errorf("its type is %q, and must be http, sse or stdio", server.Type)
 	case remote && server.URL == "":
 		return server, errors.New("it has no url")
+	case remote && !setup.IsURL(server.URL):
+		return server, errors.New("its url must look like https://example.com/path")
 	case !remote && server.Command == "":
 		return server, errors.New("it has no command")
 	}

@@ -37,7 +37,11 @@ export function EntryForm({ noun, was, entry, onClose, children }: FormProps): V
         <footer class="actions">
           {failure}
           {remove && (
-            <button type="button" class="button danger" onClick={() => (removing ? save({ remove }) : setRemoving(true))}>
+            <button
+              type="button"
+              class="button danger"
+              onClick={() => (removing ? save({ remove }) : setRemoving(true))}
+            >
               {removing ? 'Remove for good' : 'Remove'}
             </button>
           )}

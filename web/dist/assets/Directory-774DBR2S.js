@@ -1,1 +1,0 @@
-import{a as n}from"./chunk-JBGBUPEO.js";import"./chunk-25VSF5PQ.js";import"./chunk-BFANMIYN.js";import{F as e,K as t,Y as i,k as o,r}from"./chunk-MLLSZGL7.js";function v(){let{options:c,session:m,failure:p}=e.value,s=m.value?.problem?.code==="noDirectory"||o(p.value)==="noDirectory";return r(n,{start:s?"":c.value.cwd??"",onChoose:f=>t({cwd:f}),onClose:i})}export{v as Panel};
