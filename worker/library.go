@@ -3,6 +3,7 @@ package worker
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/hangar-project/hangar/internal/library"
 	"github.com/hangar-project/hangar/internal/protocol"
@@ -18,7 +19,11 @@ func (s *socket) list(query protocol.Query) (protocol.Listing, error) {
 		return protocol.Listing{}, protocol.Errorf(protocol.CodeLimit, "A list has up to %d sessions at a time, from an offset of 0 or more.", maxListed)
 	}
 	query.Limit = cmp.Or(query.Limit, maxListed)
-	return s.user.library.List(s.ctx, library.Query{Query: query, Statuses: s.user.pool.Statuses()})
+	s.awaitCatalog(s.ctx)
+	indexing := s.user.store.Indexing()
+	listing, err := s.user.library.List(s.ctx, library.Query{Query: query, Statuses: s.user.pool.Statuses()})
+	listing.Indexing += indexing
+	return listing, err
 }
 
 // watchLibrary has the user's sockets told of changes on disk, until its result is called.
@@ -44,7 +49,7 @@ func (u *user) watchLibrary() (stop func()) {
 }
 
 func (s *socket) resolve(args protocol.SessionArgs) (protocol.SessionArgs, error) {
-	id, err := s.user.library.Resolve(args.Session)
+	id, err := s.user.store.Resolve(s.ctx, args.Session)
 	return protocol.SessionArgs{Session: id}, err
 }
 
@@ -72,7 +77,10 @@ func (s *socket) rename(args protocol.RenameArgs) (any, error) {
 }
 
 func (s *socket) delete(args protocol.SessionArgs) (any, error) {
-	return nil, s.withSession(args.Session, nil, func(session *live.Session) error {
-		return session.Unloaded(s.ctx, func() error { return s.user.library.Delete(s.ctx, args.Session) })
-	})
+	remove := func() error { return s.user.store.Delete(s.ctx, args.Session) }
+	err := s.withSession(args.Session, nil, func(session *live.Session) error { return session.Unloaded(s.ctx, remove) })
+	if refusal, ok := errors.AsType[*protocol.Error](err); ok && refusal.Code == protocol.CodeNotFound {
+		err = remove() // It may be stored, and not here.
+	}
+	return nil, err
 }

@@ -110,7 +110,11 @@ func (u *user) load(access protocol.Access) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(w.janitor(), u.box.Remember(access.Grant)); err != nil {
+	u.library = library.New(u.box.Copilot, u.box.State)
+	if err = errors.Join(w.janitor(), u.box.Remember(access.Grant)); err == nil {
+		err = u.openStorage()
+	}
+	if err != nil {
 		u.box.Close()
 		return err
 	}
@@ -119,10 +123,9 @@ func (u *user) load(access protocol.Access) (err error) {
 		Program: u.program, Box: u.box, Token: u.token, FreshToken: u.freshToken, FixedToken: w.Config.EnvToken(),
 		Setup: u.setup, Provider: u.box.Provider, Model: w.Config.Model,
 	})
-	u.library = library.New(u.box.Copilot, u.box.State)
 	u.pool = live.NewPool(live.Options{
 		Home: u.box.Copilot, Box: u.box, Runtime: u.runtime, TTL: w.Config.SessionTTL,
-		OnStatus: u.statusChanged, Log: w.Log.With("user", u.id),
+		Store: u.store, Workspaces: u.workspaces, OnStatus: u.statusChanged, Log: w.Log.With("user", u.id),
 	})
 	return nil
 }
@@ -137,7 +140,7 @@ func (u *user) ended() bool {
 	w := u.worker
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if u.uses == 0 && time.Since(u.released) >= w.Config.SessionTTL && u.pool.Empty() {
+	if u.uses == 0 && time.Since(u.released) >= w.Config.SessionTTL && u.pool.Empty() && !u.store.Busy() {
 		u.cancel(nil)
 	}
 	return u.ctx.Err() != nil
@@ -149,6 +152,7 @@ func (u *user) unload() {
 	u.pool.Close()
 	u.runtime.Close()
 	patience.Stop()
+	u.store.Close()
 	err := u.library.Close()
 	if errors.Is(context.Cause(u.ctx), errDeleted) {
 		err = errors.Join(err, u.box.Discard())

@@ -30,7 +30,7 @@ type op struct {
 
 // ops is the table of everything that a socket may ask.
 var ops = map[protocol.Op]op{
-	protocol.OpPing:        {ordered, func(*socket, json.RawMessage) (any, error) { return nil, nil }},
+	protocol.OpPing:        {ordered, query((*socket).pong)},
 	protocol.OpWatch:       {ordered, query((*socket).watch)},
 	protocol.OpModels:      {reads, query((*socket).models)},
 	protocol.OpDirectories: {reads, query((*socket).directories)},
@@ -66,6 +66,8 @@ var ops = map[protocol.Op]op{
 	protocol.OpTestWebhook:  {reads, query((*socket).testWebhook)},
 	protocol.OpGrants:       {reads, query((*socket).grants)},
 	protocol.OpRevoke:       {ordered, query((*socket).revoke)},
+	protocol.OpRepositories: {reads, query((*socket).repositories)},
+	protocol.OpBranches:     {reads, query((*socket).branches)},
 
 	protocol.OpList:    {reads, query((*socket).list)},
 	protocol.OpResolve: {reads, query((*socket).resolve)},
@@ -116,7 +118,7 @@ func (s *socket) run(op op, request protocol.Request) {
 		s.reply(request, nil, err)
 		return
 	}
-	result, err := op.run(s, request.Args)
+	result, err := s.runStored(op, request)
 	if then, ok := result.(afterReply); ok && err == nil {
 		defer then()
 		result = nil

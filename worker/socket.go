@@ -25,6 +25,8 @@ const (
 	writeTimeout = time.Minute
 	// maxReads bounds one socket's requests that run beside each other. Further ones wait to be read.
 	maxReads = 8
+	// maxWaiting bounds the requests behind a slow one. Further ones wait to be read.
+	maxWaiting = 16
 )
 
 // socket is one connected tab, device or command.
@@ -41,11 +43,15 @@ type socket struct {
 	listing                    sync.Once
 	tasks                      sync.WaitGroup
 	limited                    rate.Sometimes
-
-	// Only the goroutine that reads the connection uses these.
+	// hidden is set while the tab is off the screen.
+	hidden atomic.Bool
+	// awaitCatalog returns once lists have what was stored when the socket connected.
+	awaitCatalog      func(context.Context)
 	prompts, requests *rate.Limiter
-	unwatch           func()
-	reads             chan struct{}
+
+	// Only the goroutine that runs the requests in order uses these.
+	unwatch func()
+	reads   chan struct{}
 }
 
 func (w *Worker) serveSocket(rw http.ResponseWriter, r *http.Request) {
@@ -86,6 +92,7 @@ func (w *Worker) serveSocket(rw http.ResponseWriter, r *http.Request) {
 	u.attach(s, access)
 	defer u.detach(s)
 	u.warm(r.URL.Query().Get(protocol.DraftParameter), access.Settings)
+	s.awaitCatalog = u.store.Connect()
 	if w.program.progress.Load() != nil {
 		signal(s.progressed)
 	}
@@ -108,9 +115,17 @@ func perMinute(n int) *rate.Limiter {
 // serve reads requests until the connection ends.
 func (s *socket) serve() {
 	defer s.tasks.Wait()
-	defer func() { s.unwatch() }()
 	defer s.end(nil)
 	s.tasks.Go(s.notify)
+	// A request may wait for a download, and a client whose ping waited too would drop the connection.
+	waiting := make(chan protocol.Request, maxWaiting)
+	defer close(waiting)
+	s.tasks.Go(func() {
+		defer func() { s.unwatch() }()
+		for request := range waiting {
+			s.handle(request)
+		}
+	})
 	for {
 		// Not s.ctx: that would drop the connection before the client has been told why.
 		_, data, err := s.conn.Read(context.Background())
@@ -128,8 +143,10 @@ func (s *socket) serve() {
 		} else if err := json.Unmarshal(data, &request); err != nil {
 			s.close(websocket.StatusInvalidFramePayloadData, "A request must be a JSON object with id, op and args.")
 		}
-		if s.ctx.Err() == nil {
+		if request.Op == protocol.OpPing {
 			s.handle(request)
+		} else if s.ctx.Err() == nil {
+			waiting <- request
 		}
 	}
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/hangar-project/hangar/worker/internal/agent"
 	"github.com/hangar-project/hangar/worker/internal/live"
 	"github.com/hangar-project/hangar/worker/internal/sandbox"
+	"github.com/hangar-project/hangar/worker/internal/saving"
+	"github.com/hangar-project/hangar/worker/internal/workspace"
 )
 
 // user is everything that the worker runs for one person. A socket reaches data only through its user.
@@ -24,6 +26,9 @@ type user struct {
 	runtime *agent.Runtime
 	pool    *live.Pool
 	library *library.Library
+	// store keeps the home in step with storage.
+	store      *saving.Store
+	workspaces *workspace.Manager
 	// account is whose data this is: a user who has deleted theirs comes back with another.
 	account string
 	// loaded is closed once the fields above, or err, are set, and gone once nothing of the user's runs.

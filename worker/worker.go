@@ -23,6 +23,8 @@ type Options struct {
 	Config *config.Server
 	// Recheck is how often the worker asks the functions whether a user and their devices are still signed in.
 	Recheck time.Duration
+	// Apart is set for a worker that runs without the functions, whose disk may vanish.
+	Apart bool
 	// UserHome is the operator's home directory, and WorkDir where new sessions start.
 	UserHome, WorkDir string
 	// Progress is told what the worker is busy with before it can run prompts.

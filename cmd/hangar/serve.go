@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -55,7 +54,7 @@ func serve(ctx context.Context, app *cli.App, team bool) error {
 
 	// The worker calls the functions over HTTP here too, so that there is one code path.
 	c.WorkerKey, c.WorkerURL, c.WorkerURLs, c.FunctionsURL = rand.Text(), "", nil, ownAddress(listener)
-	worker, err := startWorker(ctx, app, c, log, time.Second)
+	worker, err := startWorker(ctx, app, c, log, false)
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func runWorker(ctx context.Context, app *cli.App) error {
 		return err
 	}
 	defer listener.Close()
-	w, err := startWorker(ctx, app, c, log, 30*time.Second)
+	w, err := startWorker(ctx, app, c, log, true)
 	if err != nil {
 		return err
 	}
@@ -58,14 +58,18 @@ func loadServer(app *cli.App) (*config.Server, *slog.Logger, error) {
 	return c, slog.New(slog.NewTextHandler(app.Stderr, nil)), nil
 }
 
-func startWorker(ctx context.Context, app *cli.App, c *config.Server, log *slog.Logger, recheck time.Duration) (*worker.Worker, error) {
+func startWorker(ctx context.Context, app *cli.App, c *config.Server, log *slog.Logger, apart bool) (*worker.Worker, error) {
+	recheck := time.Second
+	if apart {
+		recheck = 30 * time.Second
+	}
 	userHome, homeErr := os.UserHomeDir()
 	workDir, dirErr := os.Getwd()
 	if err := errors.Join(homeErr, dirErr); err != nil && !c.Team {
 		return nil, err
 	}
 	return worker.New(ctx, worker.Options{
-		Config: c, Recheck: recheck, UserHome: userHome, WorkDir: workDir, Log: log,
+		Config: c, Recheck: recheck, Apart: apart, UserHome: userHome, WorkDir: workDir, Log: log,
 		Progress: func(text string) { fmt.Fprintln(app.Stderr, text) },
 	})
 }

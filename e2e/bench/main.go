@@ -25,6 +25,8 @@ var groups = map[string]func(*bench){
 	"picker":         picker,
 	"picker-huge":    pickerHugeSession,
 	"server-memory":  serverMemory,
+	"replica-turns":  replicaTurns,
+	"replica-many":   replicaMany,
 	"sync-small":     syncSmall,
 	"sync-huge":      syncHuge,
 	"sync-many":      syncMany,

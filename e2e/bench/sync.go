@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,9 +13,6 @@ import (
 	"github.com/hangar-project/hangar/e2e/synchub"
 	"github.com/hangar-project/hangar/internal/bucket/azure"
 	"github.com/hangar-project/hangar/internal/home"
-	"github.com/hangar-project/hangar/internal/library"
-	"github.com/hangar-project/hangar/internal/protocol"
-	"github.com/hangar-project/hangar/internal/replica"
 )
 
 // laptop runs the hangar binary against a hub.
@@ -48,15 +44,6 @@ func (l laptop) say(id string) {
 	require.NoError(l.b, err)
 }
 
-func newWorker(b *bench, hub *synchub.Hub) (*replica.Replica, *library.Library) {
-	h := home.Home{Dir: b.TempDir()}
-	worker, err := replica.Open(replica.Options{Home: h, Client: hub.Client(), StateDir: b.TempDir(), Worker: true})
-	require.NoError(b, err)
-	lib := library.New(h, b.TempDir())
-	b.Cleanup(func() { require.NoError(b, errors.Join(worker.Close(), lib.Close())) })
-	return worker, lib
-}
-
 func syncSmall(b *bench) {
 	for _, storage := range []string{"disk", "Azurite"} {
 		f := b.sample(func(b *bench) figures {
@@ -75,7 +62,6 @@ func syncSmall(b *bench) {
 		if storage == "disk" {
 			b.report(row{name: "First push of 200 sessions: sent", unit: "KB", figure: f["sent"], target: 4500})
 			b.report(row{name: "Push after one turn: storage operations", unit: "ops", figure: f["operations"]})
-			b.report(row{name: "A laptop turn reaches a worker's disk, with --watch", unit: "ms", figure: f["watch"], target: 2000})
 		}
 	}
 }
@@ -89,18 +75,6 @@ func pushAndPull(b *bench, hub *synchub.Hub) figures {
 	f["pull"], _, _ = newLaptop(b, hub).sync("pull")
 	l.say(id)
 	f["turn"], _, f["operations"] = l.sync("push")
-
-	worker, _ := newWorker(b, hub)
-	fetched := func() bool {
-		outcome, err := worker.Fetch(b.Context(), id)
-		return err == nil && outcome.Pulled
-	}
-	require.True(b, fetched())
-	watch := l.Start(l.binary, "sync", "push", "--watch")
-	l.say(sessions[1].ID)
-	watch.Await("pushed")
-	l.say(id)
-	f["watch"] = timed(func() { require.Eventually(b, fetched, rig.Patience, 20*time.Millisecond) })
 	return f
 }
 
@@ -125,30 +99,13 @@ func syncMany(b *bench) {
 	l.Setenv("COPILOT_HOME=" + b.bulkHome(count))
 	first, _, _ := l.sync("push")
 	b.report(row{name: "First push of 10,000 sessions", unit: "ms", figure: first})
-	f := b.sample(func(b *bench) figures {
+	f := b.sample(func(*bench) figures {
 		f := figures{}
 		received := l.hub.Received.Load()
 		f["idle"], f["idle kb"], _ = l.sync("push")
 		f["idle kb"] += float64(l.hub.Received.Load()-received) / 1000
-		worker, lib := newWorker(b, l.hub)
-		find := func(search string) int {
-			listing, err := lib.List(b.Context(), library.Query{Query: protocol.Query{Search: search, Limit: 30}})
-			require.NoError(b, err)
-			return listing.Total
-		}
-		f["list"] = timed(func() {
-			_, _, err := worker.Refresh(b.Context())
-			require.NoError(b, errors.Join(err, worker.ListIn(b.Context(), lib)))
-			require.Equal(b, count, find(""))
-		})
-		f["search"] = timed(func() {
-			require.NoError(b, worker.IndexIn(b.Context(), lib))
-			require.Equal(b, 1, find("needle9999"))
-		})
 		return f
 	})
 	b.report(row{name: "Push with nothing new, 10,000 sessions", unit: "ms", figure: f["idle"], target: 150})
 	b.report(row{name: "Push with nothing new: both ways", unit: "KB", figure: f["idle kb"], target: 4})
-	b.report(row{name: "Empty worker, 10,000 sessions: list", unit: "ms", figure: f["list"], target: 1000})
-	b.report(row{name: "Empty worker, 10,000 sessions: complete search", unit: "ms", figure: f["search"], target: 30_000})
 }

@@ -57,6 +57,8 @@ type Hub struct {
 	requests  []ModelRequest
 	lastToken time.Time
 	gates     map[string]*gate
+
+	repositories []repository
 }
 
 // Start starts a hub. The caller closes it.
@@ -112,7 +114,8 @@ func (h *Hub) routes() *http.ServeMux {
 	mux.HandleFunc("POST /v1/chat/completions", anonymous(h.complete))
 
 	h.controls(mux)
-	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { refuse(w, http.StatusNotFound, "Not Found") })
+	h.repositoryRoutes(mux)
+	mux.HandleFunc("/", h.serveGit)
 	return mux
 }
 

@@ -91,7 +91,7 @@ func (c *Client) send(req *http.Request) (status int, body []byte, err error) {
 	res, err := c.http.Do(req)
 	if err == nil {
 		defer res.Body.Close()
-		body, err = io.ReadAll(io.LimitReader(res.Body, 1<<20))
+		body, err = io.ReadAll(io.LimitReader(res.Body, 4<<20))
 	}
 	if err != nil {
 		return 0, nil, fmt.Errorf("%w: %w", ErrUnavailable, err)

@@ -33,6 +33,10 @@ type Options struct {
 	Model  string `json:"model,omitempty"`
 	Effort string `json:"effort,omitempty"`
 	Mode   Mode   `json:"mode,omitempty"`
+	// Repository, as owner/name, has the session work in a clone of its own instead of in Cwd. It is cloned
+	// with the next prompt. Branch is the default one if empty, and is made if it does not exist.
+	Repository string `json:"repository,omitempty"`
+	Branch     string `json:"branch,omitempty"`
 }
 
 // Session is everything about an open session apart from its items.
@@ -57,6 +61,11 @@ type Session struct {
 	Problem *Error `json:"problem,omitempty"`
 	// Notice is a standing remark, such as that the session continues without its event log.
 	Notice string `json:"notice,omitempty"`
+	// Saving says why storage is behind the session, and Workspace what to know about its files.
+	Saving    string `json:"saving,omitempty"`
+	Workspace string `json:"workspace,omitempty"`
+	// Fork is the session that holds the turns from here, because another device had continued this one too.
+	Fork string `json:"fork,omitempty"`
 }
 
 // Prompt is a message for the agent. The sender chooses its ID, and a session runs an ID once.

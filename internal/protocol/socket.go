@@ -24,7 +24,7 @@ type Op string
 
 // The requests about a running session, each with its arguments and result.
 const (
-	// OpPing: no arguments, no result.
+	// OpPing: PingArgs, no result. It is answered at once, ahead of any request that is waiting.
 	OpPing Op = "ping"
 	// OpWatch: WatchArgs. It ends the socket's earlier watch. Updates follow, the first one at once.
 	OpWatch Op = "watch"
@@ -90,6 +90,11 @@ type Update struct {
 	// Now comes with it, so that a client with a wrong clock can still show a deadline.
 	Session *Session `json:"session,omitempty"`
 	Now     int64    `json:"now,omitempty"`
+}
+
+// PingArgs says whether a tab is off the screen. While all are, the worker does not poll storage.
+type PingArgs struct {
+	Hidden bool `json:"hidden,omitempty"`
 }
 
 // SessionArgs names a session.

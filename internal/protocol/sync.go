@@ -202,7 +202,7 @@ type CommitResult struct {
 // LeaseRequest takes a session's lease. With a Generation it renews that lease, or with Release gives it up.
 type LeaseRequest struct {
 	Session string `json:"session"`
-	// Holder is the same in a retry, and differs between processes.
+	// Holder is the same in a retry, and differs between workers.
 	Holder     string `json:"holder"`
 	Generation int64  `json:"generation,omitempty"`
 	Release    bool   `json:"release,omitempty"`

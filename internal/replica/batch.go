@@ -23,6 +23,8 @@ type job struct {
 	distrust bool
 	// misguessed is set once a download has failed its hash.
 	misguessed bool
+	// portray is the replica's.
+	portray func(string, home.Workspace) map[string]string
 	// idle is set when there is nothing more to do.
 	idle bool
 
@@ -43,6 +45,8 @@ type job struct {
 	diverged bool
 	// shared is how much of its start a rewritten log is known to have in common with the server's.
 	shared int64
+	// prevails is set when the server's log has parted from this one only by being closed.
+	prevails bool
 	// stuck is set when this side has changes that could not be pushed.
 	stuck bool
 }
@@ -135,6 +139,7 @@ func each(ctx context.Context, jobs []*job, step func(context.Context, *job) err
 // open reads this side of a session.
 func (p *pass) open(_ context.Context, j *job) (err error) {
 	j.behind, j.Title = map[string]bool{}, j.entry.Summary.Title
+	j.portray = p.portray
 	summary := j.entry.Summary
 	j.folder, err = p.home.Open(j.ID)
 	switch {

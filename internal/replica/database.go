@@ -10,18 +10,42 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+
+	"github.com/hangar-project/hangar/internal/frame"
+	"github.com/hangar-project/hangar/internal/home"
 )
 
 func isDatabase(name string) bool { return path.Ext(name) == ".db" }
 
 // copyFile writes a file as it travels, and returns the size and hash of what it wrote.
 func (j *job) copyFile(w io.Writer, name string) (size int64, hash string, err error) {
+	if name == home.WorkspaceFile {
+		if text := j.portrayed(); text != nil {
+			n, err := w.Write(text)
+			return int64(n), frame.Hash(text), err
+		}
+	}
 	h := sha256.New()
 	err = j.withFile(name, func(file *os.File) (err error) {
 		size, err = io.Copy(io.MultiWriter(h, w), file)
 		return err
 	})
 	return size, sum(h), err
+}
+
+// portrayed returns workspace.yaml as it travels, or nil if it travels as it is.
+func (j *job) portrayed() []byte {
+	if j.portray == nil {
+		return nil
+	}
+	text, readErr := j.folder.ReadFile(home.WorkspaceFile)
+	here, parseErr := home.ParseWorkspace(text)
+	changes := j.portray(j.ID, here)
+	if readErr != nil || parseErr != nil || len(changes) == 0 {
+		return nil
+	}
+	text, _ = home.EditWorkspace(text, changes) // One that cannot be edited travels as it is.
+	return text
 }
 
 // withFile opens a file, or a consistent copy if it is a database in use.

@@ -33,7 +33,7 @@ type device struct {
 }
 
 func newDevice(t *testing.T, hub *synchub.Hub, worker bool) *device {
-	d := &device{t: t, options: replica.Options{Home: home.Home{Dir: t.TempDir()}, Client: hub.Client(), Worker: worker, RetryDelay: time.Microsecond}}
+	d := &device{t: t, options: replica.Options{Home: home.Home{Dir: t.TempDir()}, Client: hub.Client(), Worker: worker, Disposable: worker, RetryDelay: time.Microsecond}}
 	d.forget()
 	return d
 }

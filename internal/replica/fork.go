@@ -79,6 +79,9 @@ func (p *pass) findDivergence(ctx context.Context, j *job) error {
 	if j.diverged = errors.Is(theirs.err, errParted); !j.diverged {
 		return theirs.err
 	}
+	if err := p.overlookClosing(ctx, j, log, compared.same); err != nil || !j.diverged {
+		return err
+	}
 	j.rec.Fork, err = compared.forkID(j.ID)
 	return err
 }
@@ -141,8 +144,10 @@ func (p *pass) createFork(j *job, id string, log io.ReaderAt) (err error) {
 		}
 	}
 	changes := map[string]string{"id": id, "name": j.Title + " (fork " + id[:4] + ")"}
-	text, _ := j.folder.ReadFile(home.WorkspaceFile) // If it is missing or damaged, the fork starts a new one.
-	if text, err = home.EditWorkspace(text, changes); err != nil {
+	var own bytes.Buffer
+	_, _, _ = j.copyFile(&own, home.WorkspaceFile) // If it is missing or damaged, the fork starts a new one.
+	text, err := home.EditWorkspace(own.Bytes(), changes)
+	if err != nil {
 		text, err = home.EditWorkspace(nil, changes)
 	}
 	if err == nil {
@@ -192,11 +197,13 @@ func (j *job) extendFork(fork *home.Session, log io.ReaderAt) (next string, err 
 	if err := errors.Join(copyRange(theirs, log, length, size), theirs.Sync()); err != nil {
 		return "", err
 	}
-	if _, ours := j.rec.Files[protocol.JournalFile]; !ours {
-		return "", nil
+	for _, name := range []string{protocol.JournalFile, protocol.ChangesFile} {
+		if _, ours := j.rec.Files[name]; ours {
+			err = errors.Join(err, fork.ReplaceWith(name, func(w io.Writer) error {
+				_, _, err := j.copyFile(w, name)
+				return err
+			}))
+		}
 	}
-	return "", fork.ReplaceWith(protocol.JournalFile, func(w io.Writer) error {
-		_, _, err := j.copyFile(w, protocol.JournalFile)
-		return err
-	})
+	return "", err
 }

@@ -89,7 +89,7 @@ func (p *pass) planFile(j *job, path string) (conflict bool) {
 	case stored:
 		conflict = here && j.local(path).Hash != ""
 		j.incoming = append(j.incoming, &incoming{file: remote, merge: conflict})
-	case p.worker && !here:
+	case !here && (p.disposable || p.worker && (path == protocol.JournalFile || path == protocol.ChangesFile)):
 		j.incoming = append(j.incoming, &incoming{file: protocol.File{Path: path}, remove: true})
 	case here:
 		j.agree(path, "")
@@ -126,7 +126,11 @@ func (p *pass) planLog(ctx context.Context, j *job) error {
 			}
 			return err
 		}
-		if err := p.findDivergence(ctx, j); err != nil {
+		if at, err := j.closedAt(); err != nil || at > 0 {
+			take.from, j.incoming = at, append(j.incoming, take)
+			return err
+		}
+		if err := p.findDivergence(ctx, j); err != nil || j.prevails {
 			return err
 		}
 	}
@@ -160,7 +164,7 @@ func (p *pass) planDeleted(j *job) error {
 		return nil
 	}
 	j.idle = true
-	if !p.worker || !known || p.DryRun {
+	if !p.disposable || !known || p.DryRun {
 		return nil
 	}
 	if j.live {

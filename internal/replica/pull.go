@@ -216,18 +216,23 @@ func (j *job) replace(in *incoming) error {
 }
 
 // appendLog may be cut short by a crash. The log is then still the start of the server's, and the next
-// pull completes it.
+// pull completes it. It writes at a fixed place, so that a server and a command on one home may both do it.
 func (j *job) appendLog(in *incoming) error {
 	tail, err := j.stage.Open(in.staged())
 	if err != nil {
 		return err
 	}
 	defer tail.Close()
-	log, err := j.folder.OpenOwned(home.LogFile, os.O_WRONLY|os.O_APPEND)
+	log, err := j.folder.OpenOwned(home.LogFile, os.O_WRONLY)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(log, tail)
+	if in.from < j.local(home.LogFile).Size {
+		err = log.Truncate(in.from)
+	}
+	if err == nil {
+		_, err = io.Copy(io.NewOffsetWriter(log, in.from), tail)
+	}
 	return errors.Join(err, log.Sync(), log.Close())
 }
 

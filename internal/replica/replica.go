@@ -7,7 +7,6 @@ package replica
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -18,6 +17,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/hangar-project/hangar/internal/client"
 	"github.com/hangar-project/hangar/internal/frame"
@@ -36,9 +36,14 @@ type Options struct {
 	Account int64
 	// StateDir holds the state of every home, server and account. An agent must not be able to write to it.
 	StateDir string
-	// Worker is set by a worker: journals travel, and what is deleted on the server is deleted here.
-	// Only one process at a time may use a worker's state.
+	// Worker is set by a worker, whose journals travel. Only one process at a time may use a worker's state.
 	Worker bool
+	// Disposable says that a worker's home is nobody's own, so what is deleted on the server is deleted here.
+	Disposable bool
+	// Portray, if set, returns the keys of a session's workspace.yaml that travel with other values.
+	Portray func(id string, here home.Workspace) map[string]string
+	// OnChange, if set, is told what each Refresh found, whoever called it.
+	OnChange func(changed []protocol.Entry, reset bool)
 	// RetryDelay is the pause before the first retry of a failed request. The default suits a network.
 	RetryDelay time.Duration
 }
@@ -49,12 +54,16 @@ type Replica struct {
 	api    *api
 	state  *state
 	worker bool
+	// These are as in Options.
+	disposable bool
+	portray    func(string, home.Workspace) map[string]string
+	onChange   func([]protocol.Entry, bool)
 	// name tells this replica's files from those of others on the same home.
 	name   string
 	path   string
 	holder string
 
-	refreshing sync.Mutex
+	refreshing *semaphore.Weighted
 	leased     atomic.Pointer[map[string]string]
 	// busy holds a channel for each session that a worker is syncing, which is closed when that ends.
 	busy sync.Map
@@ -71,11 +80,19 @@ func Open(options Options) (*Replica, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the state of sync in %s, which is safe to delete: %w", options.StateDir, err)
 	}
+	holder, err := state.holder()
+	if err != nil {
+		return nil, errors.Join(err, state.db.Close())
+	}
 	return &Replica{
 		home: options.Home, api: newAPI(options.Client, options.RetryDelay), state: state,
-		worker: options.Worker, name: name, path: path, holder: rand.Text(),
+		worker: options.Worker, name: name, path: path, holder: holder, refreshing: semaphore.NewWeighted(1),
+		disposable: options.Disposable, portray: options.Portray, onChange: options.OnChange,
 	}, nil
 }
+
+// Name tells this replica from those of other homes, servers and accounts.
+func (r *Replica) Name() string { return r.name }
 
 // Close releases the state.
 func (r *Replica) Close() error { return r.state.db.Close() }
@@ -90,8 +107,10 @@ func Account(ctx context.Context, c *client.Client) (protocol.User, error) {
 // Refresh brings the local copy of the catalog up to date. It returns the entries that changed,
 // tombstones included. reset says that all earlier entries are void.
 func (r *Replica) Refresh(ctx context.Context) (changed []protocol.Entry, reset bool, err error) {
-	r.refreshing.Lock()
-	defer r.refreshing.Unlock()
+	if err := r.refreshing.Acquire(ctx, 1); err != nil {
+		return nil, false, outage{err}
+	}
+	defer r.refreshing.Release(1)
 	asked, err := r.state.cursor()
 	if err != nil {
 		return nil, false, err
@@ -122,7 +141,10 @@ func (r *Replica) Refresh(ctx context.Context) (changed []protocol.Entry, reset 
 	}
 	r.leased.Store(&first.Leased)
 	first.Entries = changed
-	return changed, first.Reset, r.state.saveChanges(asked, first)
+	if err = r.state.saveChanges(asked, first); err == nil && r.onChange != nil {
+		r.onChange(changed, first.Reset)
+	}
+	return changed, first.Reset, err
 }
 
 // Entries returns the sessions on the server as of the last Refresh, which may be an earlier process's.
@@ -155,7 +177,7 @@ func (r *Replica) RemoteOnly() ([]protocol.Summary, error) {
 
 // dismissed returns the sessions that were deleted on this laptop alone.
 func (r *Replica) dismissed() (map[string]bool, error) {
-	if r.worker {
+	if r.disposable {
 		return map[string]bool{}, nil
 	}
 	return r.home.Dismissed()

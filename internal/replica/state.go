@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"crypto/rand"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -21,6 +22,7 @@ const stateSuffix = ".v1.db"
 // The glances are apart from the records so that a pass with nothing to do reads little.
 const schema = `
 CREATE TABLE IF NOT EXISTS cursor(one INTEGER PRIMARY KEY, catalog TEXT, since INTEGER);
+CREATE TABLE IF NOT EXISTS holder(one INTEGER PRIMARY KEY, name TEXT);
 CREATE TABLE IF NOT EXISTS catalog(id TEXT PRIMARY KEY, rev INTEGER, deleted INTEGER, entry BLOB);
 CREATE INDEX IF NOT EXISTS revisions ON catalog(id, rev, deleted);
 CREATE TABLE IF NOT EXISTS glances(id TEXT PRIMARY KEY, rev INTEGER, stamp INTEGER, paths TEXT) WITHOUT ROWID;
@@ -110,6 +112,15 @@ func (s *state) each(query string, scan func(*sql.Rows) error, args ...any) erro
 		}
 	}
 	return rows.Err()
+}
+
+// holder names this replica in leases. It outlasts the process, so a worker that crashed need not wait for its own.
+func (s *state) holder() (name string, err error) {
+	if err := s.db.QueryRow(`SELECT name FROM holder`).Scan(&name); !errors.Is(err, sql.ErrNoRows) {
+		return name, err
+	}
+	err = s.db.QueryRow(`INSERT INTO holder VALUES(1, ?) ON CONFLICT DO UPDATE SET name = name RETURNING name`, rand.Text()).Scan(&name)
+	return name, err
 }
 
 func (s *state) cursor() (query protocol.ChangesQuery, err error) {

@@ -35,6 +35,39 @@ func outcomeOf(outcomes []Outcome, id string) Outcome {
 	return Outcome{ID: id}
 }
 
+// Stored returns a session's entry as of the last Refresh, whose Rev is zero if there is none. behind says
+// that this home has yet to take that revision in.
+func (r *Replica) Stored(id string) (entry protocol.Entry, behind bool, err error) {
+	if !home.ValidID(id) {
+		return entry, false, nil
+	}
+	j := &job{Outcome: Outcome{ID: id}}
+	err = r.state.load([]*job{j})
+	return j.entry, j.entry.Rev != j.rec.rev, err
+}
+
+// Behind returns the sessions in this home of which the server had something new at the last Refresh.
+func (r *Replica) Behind() ([]string, error) { return r.candidates(Run{Pull: true, OnlyLocal: true}) }
+
+// Leases returns the sessions that other workers held at the last Refresh.
+func (r *Replica) Leases() map[string]bool {
+	others := map[string]bool{}
+	if leased := r.leased.Load(); leased != nil {
+		for id, holder := range *leased {
+			if holder != r.holder {
+				others[id] = true
+			}
+		}
+	}
+	return others
+}
+
+// Unreachable reports whether err is a failure of the server or of the way to it, and not of one session.
+func Unreachable(err error) bool {
+	_, ok := errors.AsType[outage](err)
+	return ok
+}
+
 // Lease is the sole right to save a session. It lasts protocol.LeaseSeconds after each Renew, and after
 // each Save that had something to send. It is safe for many goroutines.
 type Lease struct {
@@ -115,7 +148,7 @@ func (l *Lease) save(ctx context.Context) (Outcome, error) {
 	return outcomeOf(outcomes, l.id), cmp.Or(err, Failures(outcomes))
 }
 
-// Delete removes a session from the server and from this home. Close it and release its lease first.
+// Delete removes a session from the server, and from a disposable home. Close it and release its lease first.
 // Laptops keep their copies, and do not push them again unless they continue them.
 func (r *Replica) Delete(ctx context.Context, id string) error {
 	unlock, err := r.lock(ctx, []string{id})
@@ -135,7 +168,7 @@ func (r *Replica) Delete(ctx context.Context, id string) error {
 	if _, err := r.api.call(ctx, protocol.SyncDeletePath, protocol.Deletion{Session: id}, &tombstone); err != nil {
 		return err
 	}
-	if here {
+	if here && r.disposable {
 		if err := r.home.Remove(id); err != nil {
 			return err
 		}

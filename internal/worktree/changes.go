@@ -52,7 +52,11 @@ func (git Git) Capture(ctx context.Context, dir string, allBranches bool, sessio
 	h := header{Version: version, Branches: map[string]string{}}
 	h.Head, _ = r.try(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
 	h.Branch, _ = r.try(ctx, "symbolic-ref", "--quiet", "--short", "HEAD")
-	unpushed := r.run(ctx, nil, "rev-list", "--ignore-missing", "HEAD", "--branches", "--not", "--remotes")
+	remotes := "refs/remotes"
+	if allBranches {
+		remotes += "/origin" // The next clone will know no other.
+	}
+	unpushed := r.run(ctx, nil, "rev-list", "--ignore-missing", "HEAD", "--branches", "--not", "--glob="+remotes)
 	wanted := ""
 	for line := range strings.Lines(r.run(ctx, nil, "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads")) {
 		commit, name, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -60,7 +64,7 @@ func (git Git) Capture(ctx context.Context, dir string, allBranches bool, sessio
 			h.Branches[name], wanted = commit, wanted+commit+"\n"
 		}
 	}
-	pushed := r.run(ctx, nil, "for-each-ref", "--format=^%(objectname)", "refs/remotes")
+	pushed := r.run(ctx, nil, "for-each-ref", "--format=^%(objectname)", remotes)
 	dirty := r.commitWork(ctx, &h, session.ID)
 	if r.err != nil {
 		return r.err

@@ -80,8 +80,8 @@ type Source struct {
 
 // Clone clones into the folder name inside parent.
 func (git Git) Clone(ctx context.Context, source Source, parent, name string) error {
-	if !validRepository.MatchString(source.Repository) || strings.HasSuffix(source.Repository, "/..") {
-		return fmt.Errorf("%q is not a repository of the form owner/name", source.Repository)
+	if err := CheckRepository(source.Repository); err != nil {
+		return err
 	}
 	r := &repository{git: git, dir: parent, env: []string{"GIT_TERMINAL_PROMPT=0"}}
 	if source.Branch != "" && !r.validBranch(ctx, source.Branch) {

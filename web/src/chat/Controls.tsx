@@ -12,6 +12,7 @@ export function Controls(): VNode {
     <>
       <ModePicker />
       <Directory />
+      <Repository />
       <ModelAndEffort />
       <Stop />
     </>
@@ -71,7 +72,9 @@ function ModePicker(): VNode {
 }
 
 function Directory(): VNode | null {
-  const { cwd } = conversation.value.options.value;
+  const { options, session } = conversation.value;
+  // A chosen repository's directory is the server's to name.
+  const cwd = options.value.cwd || session.value?.options.cwd;
   if (!cwd) return null;
   return (
     <button
@@ -83,6 +86,26 @@ function Directory(): VNode | null {
     >
       <Icon name="folder" />
       <span class="clip">{baseName(cwd)}</span>
+    </button>
+  );
+}
+
+/** A new chat can start in a clone. Afterwards the header names its repository. */
+function Repository(): VNode | null {
+  const { options, untouched } = conversation.value;
+  const { repository, branch } = options.value;
+  if (!untouched.value && !repository) return null;
+  const chosen = repository && `${repository} · ${branch}`;
+  return (
+    <button
+      type="button"
+      class="ghost chip"
+      aria-label={chosen ? `Repository: ${chosen}` : 'Repository'}
+      title={chosen || 'Start in a clone of a repository'}
+      onClick={() => openPanel('repository')}
+    >
+      <Icon name="branch" />
+      {repository && <span class="clip">{branch}</span>}
     </button>
   );
 }

@@ -1,7 +1,16 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { openPanel } from '../panels/Overlay';
 import type { Question, Session } from '../protocol';
-import { attempt, complaint, connection, conversation, loadModels, modelsFailure, progress } from '../state/chat';
+import {
+  attempt,
+  complaint,
+  connection,
+  conversation,
+  loadModels,
+  modelsFailure,
+  openSession,
+  progress,
+} from '../state/chat';
 import { IconButton } from '../ui/Icon';
 import { lazy } from '../ui/lazy';
 import { ApprovalCard } from './ApprovalCard';
@@ -19,6 +28,7 @@ export function Notices(): VNode {
       {progress.value && <Notice text={progress.value} busy />}
       {!session?.problem && <NoModel />}
       {session?.notice && <Notice text={session.notice} />}
+      {session && <Storage session={session} />}
       {session && <Halt session={session} />}
       {approvals[0] && <ApprovalCard key={approvals[0].id} approval={approvals[0]} waiting={approvals.length} />}
       {!approvals[0] && session?.questions?.[0] && <Asked question={session.questions[0]} />}
@@ -97,6 +107,20 @@ function NoModel(): VNode | null {
   );
 }
 
+function Storage({ session: { saving, workspace, fork } }: { session: Session }): VNode {
+  return (
+    <>
+      {saving && <Notice tone="warn" text={saving} />}
+      {workspace && <Notice tone="warn" text={workspace} />}
+      {fork && (
+        <Notice tone="warn" text="Another device continued this session too. Your turns from here are kept in a fork.">
+          <Action label="Open the fork" onClick={() => openSession(fork)} />
+        </Notice>
+      )}
+    </>
+  );
+}
+
 /** Why the session is not moving, and the way on. */
 function Halt({ session: { id, heldBy, problem, status, queue } }: { session: Session }): VNode | null {
   if (heldBy) {
@@ -119,6 +143,9 @@ function Halt({ session: { id, heldBy, problem, status, queue } }: { session: Se
   return (
     <Notice tone="warn" text={text}>
       {problem?.code === 'noDirectory' && <Action label="Choose a directory" onClick={() => openPanel('directory')} />}
+      {problem?.code === 'noDirectory' && (
+        <Action label="Choose a repository" onClick={() => openPanel('repository')} />
+      )}
       <Action label="Continue" onClick={resume} />
     </Notice>
   );

@@ -80,7 +80,7 @@ export class Connection {
   probe(patience = IMPATIENT_MS): void {
     if (this.state.peek() !== 'open' || this.#watchdog) return;
     this.#watchdog = setTimeout(() => this.#drop(), patience);
-    this.request('ping', undefined).catch(() => {});
+    this.request('ping', { hidden: document.hidden }).catch(() => {});
   }
 
   async connect(): Promise<void> {

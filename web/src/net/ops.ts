@@ -2,7 +2,7 @@ import type * as p from '../protocol';
 
 /** The arguments and the result of each request that the app makes on the socket. */
 interface Signatures {
-  ping: [undefined, undefined];
+  ping: [p.PingArgs, undefined];
   watch: [p.WatchArgs, undefined];
   history: [p.HistoryArgs, p.Page];
   output: [p.TargetArgs, p.Item];
@@ -32,6 +32,8 @@ interface Signatures {
   testWebhook: [p.TestArgs, p.WebhookReply];
   grants: [undefined, p.Grants];
   revoke: [p.Grant, undefined];
+  repositories: [undefined, p.Repository[]];
+  branches: [p.RepositoryArgs, p.Branches];
   list: [p.Query, p.Listing];
   preview: [p.SessionArgs, p.Preview];
   rename: [p.RenameArgs, undefined];

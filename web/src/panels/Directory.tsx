@@ -9,8 +9,8 @@ export function Panel(): VNode {
   const gone = session.value?.problem?.code === 'noDirectory' || codeOf(failure.value) === 'noDirectory';
   return (
     <DirectoryChooser
-      start={gone ? '' : (options.value.cwd ?? '')}
-      onChoose={(cwd) => configure({ cwd })}
+      start={gone || options.value.repository ? '' : (options.value.cwd ?? '')}
+      onChoose={(cwd) => configure({ cwd, repository: '', branch: '' })}
       onClose={closePanel}
     />
   );

@@ -12,6 +12,7 @@ const panels = {
   sessions: lazy(() => import('./sessions/Sessions')),
   settings: lazy(() => import('./settings/Settings')),
   directory: lazy(() => import('./Directory')),
+  repository: lazy(() => import('./Repository')),
   plan: lazy(() => import('../workbench/Plan')),
   usage: lazy(() => import('../workbench/Usage')),
   rewind: lazy(() => import('../workbench/Rewind')),

@@ -16,6 +16,9 @@ func (s *Session) attach(ctx context.Context) error {
 	if err := s.mend(ctx); err != nil {
 		return s.unlessDraft(err)
 	}
+	if err := s.findPlace(ctx); err != nil {
+		return s.unlessDraft(err)
+	}
 	r := &run{}
 	spec, err := s.prepare(r)
 	if err != nil || spec == nil {
@@ -66,9 +69,9 @@ func (s *Session) prepare(r *run) (*agent.Spec, error) {
 		return nil, err
 	}
 	options := s.wanted()
-	var err error
-	if options.Cwd, err = s.pool.Box.Resolve(options.Cwd); err != nil {
-		return nil, err
+	// The user may have chosen again while the place was being made.
+	if options.Cwd = s.place.Dir; options.Cwd == "" || s.chosen.Cwd != s.place.asked || s.chosen.Repository != "" {
+		return nil, nil
 	}
 	s.readPlan()
 	r.asked, r.created, r.planSeen = s.wanted(), s.disk.log == nil, s.plan.Revision

@@ -111,7 +111,7 @@ func (s *Session) holder(folder *home.Session) (string, error) {
 	if slices.ContainsFunc(pids, func(pid int) bool { return !s.pool.Runtime.Owns(pid) }) {
 		return "a terminal", err
 	}
-	return "", err
+	return s.remoteHolder(), err
 }
 
 // readOn passes on the events that were appended since the log was last read.

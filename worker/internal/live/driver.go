@@ -25,6 +25,7 @@ func (s *Session) drive(open context.Context) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(open))
 	defer cancel()
 	defer context.AfterFunc(open, func() { time.AfterFunc(stepGrace, cancel) })()
+	defer s.leave()
 	defer s.closeJournal()
 	defer s.detach()
 	ticker := time.NewTicker(tick)
@@ -75,9 +76,12 @@ func (s *Session) next() func(context.Context) error {
 	_, _, warm := s.pool.usage(s)
 	s.mu.Lock()
 	defer s.unlock()
+	if step := s.storeStep(); step != nil {
+		return step
+	}
 	r, draft := s.run, s.isDraft()
 	switch {
-	case r == nil && s.heldBy == "" && (s.queue.moving() || draft && warm && !s.queue.halted):
+	case r == nil && s.heldBy == "" && (s.queue.moving() || draft && warm && !s.queue.halted && s.chosen.Repository == ""):
 		return s.attach
 	case r == nil:
 		return nil
@@ -123,7 +127,7 @@ func (s *Session) send(ctx context.Context, r *run) error {
 		return nil
 	}
 	s.mu.Lock()
-	if !s.queue.moving() {
+	if !s.queue.moving() || !s.stored.claimed {
 		s.unlock()
 		return nil
 	}
@@ -133,6 +137,7 @@ func (s *Session) send(ctx context.Context, r *run) error {
 	}
 	prompt, mode := s.queue.waiting[0].Prompt, s.wanted().Mode
 	r.sending, r.prompted, r.mode = prompt.ID, true, mode
+	s.stored.turned = true
 	s.unlock()
 
 	err := r.agent.Send(ctx, prompt, mode)

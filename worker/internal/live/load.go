@@ -90,6 +90,9 @@ func (s *Session) recover(folder *home.Session, log transcript.Log, crashed bool
 		s.queue.halted, s.queue.recovered = true, true
 		// The agent can write to the journal, so the mode is not taken from it.
 		journal.options.Mode = ""
+		if s.disk.log != nil {
+			journal.options.Cwd = "" // It may be another machine's.
+		}
 		s.chosen = overlay(journal.options, s.chosen)
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/internal/transcript"
+	"github.com/hangar-project/hangar/internal/worktree"
 )
 
 const maxOptionBytes = 4096
@@ -26,11 +27,12 @@ func (s *Session) Configure(options protocol.Options) error {
 	if err := s.refuseIfHeld(); err != nil {
 		return err
 	}
-	if options.Cwd != "" && options.Cwd != s.wanted().Cwd && s.run != nil && s.run.active() {
+	moves := options.Repository != "" || options.Cwd != "" && options.Cwd != s.wanted().Cwd
+	if moves && s.run != nil && s.run.active() {
 		return protocol.Errorf(protocol.CodeConflict, "The directory cannot change while the agent is working. Stop it first.")
 	}
 	s.chosen = overlay(s.chosen, options)
-	if options.Cwd != "" && s.problem != nil && s.problem.Code == protocol.CodeNoDirectory {
+	if options.Cwd+options.Repository != "" && s.problem != nil && s.problem.Code == protocol.CodeNoDirectory {
 		s.proceed()
 	}
 	s.nudge()
@@ -41,8 +43,11 @@ func checkOptions(o protocol.Options) error {
 	if !slices.Contains([]protocol.Mode{"", protocol.ModeAsk, protocol.ModePlan, protocol.ModeAutopilot, protocol.ModeFleet}, o.Mode) {
 		return protocol.Errorf(protocol.CodeInvalid, "The mode must be ask, plan, autopilot or fleet.")
 	}
-	if max(len(o.Cwd), len(o.Model), len(o.Effort)) > maxOptionBytes {
-		return protocol.Errorf(protocol.CodeLimit, "A directory, model or effort may be at most %d bytes long.", maxOptionBytes)
+	if max(len(o.Cwd), len(o.Model), len(o.Effort), len(o.Repository), len(o.Branch)) > maxOptionBytes {
+		return protocol.Errorf(protocol.CodeLimit, "A directory, repository, branch, model or effort may be at most %d bytes long.", maxOptionBytes)
+	}
+	if err := worktree.CheckRepository(o.Repository); err != nil && o.Repository+o.Branch != "" {
+		return protocol.Errorf(protocol.CodeInvalid, "%v.", err)
 	}
 	return nil
 }
@@ -52,8 +57,11 @@ func overlay(base, over protocol.Options) protocol.Options {
 	if over.Model != "" && over.Model != base.Model {
 		base.Effort = ""
 	}
+	if over.Cwd+over.Repository != "" {
+		base.Cwd, base.Repository, base.Branch = over.Cwd, over.Repository, over.Branch
+	}
 	return protocol.Options{
-		Cwd: cmp.Or(over.Cwd, base.Cwd), Model: cmp.Or(over.Model, base.Model),
+		Cwd: base.Cwd, Repository: base.Repository, Branch: base.Branch, Model: cmp.Or(over.Model, base.Model),
 		Effort: cmp.Or(over.Effort, base.Effort), Mode: cmp.Or(over.Mode, base.Mode),
 	}
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/worker/internal/agent"
 	"github.com/hangar-project/hangar/worker/internal/sandbox"
+	"github.com/hangar-project/hangar/worker/internal/saving"
+	"github.com/hangar-project/hangar/worker/internal/workspace"
 )
 
 // Options are what one user's sessions run with.
@@ -21,6 +23,9 @@ type Options struct {
 	Home    home.Home
 	Box     *sandbox.Box
 	Runtime *agent.Runtime
+	// Store leases and saves the sessions, and Workspaces finds their directories.
+	Store      *saving.Store
+	Workspaces *workspace.Manager
 	// TTL is how long an idle session that nobody watches stays loaded.
 	TTL time.Duration
 	// OnStatus is called when a session's status changes. It must not block.

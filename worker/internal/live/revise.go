@@ -57,6 +57,9 @@ func (s *Session) whileIdle(ctx context.Context, job func(context.Context, *run)
 		if err := s.requireIdle(); err != nil {
 			return err
 		}
+		if err := s.claim(ctx); err != nil {
+			return err
+		}
 		if s.look(); s.current() == nil {
 			if err := s.attach(ctx); err != nil {
 				return err

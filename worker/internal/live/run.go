@@ -53,7 +53,7 @@ func (r *run) outdated(chosen protocol.Options) bool {
 	if r.created && !r.prompted {
 		return overlay(r.asked, chosen) != r.asked
 	}
-	return chosen.Cwd != "" && chosen.Cwd != r.asked.Cwd
+	return chosen.Repository != "" || chosen.Cwd != "" && chosen.Cwd != r.asked.Cwd
 }
 
 // onEvent takes a live event.
@@ -128,6 +128,7 @@ func (s *Session) track(r *run, e transcript.Event) {
 
 // apply takes an event, live or from the log.
 func (s *Session) apply(e transcript.Event) {
+	s.stored.closed = e.Type == "session.shutdown"
 	s.observeModel(e)
 	s.observeWindow(e)
 	s.reducer.Apply(e)

@@ -43,6 +43,9 @@ type Session struct {
 	heldBy          string
 	problem         *protocol.Error
 
+	stored stored
+	place  place
+
 	queue   queue
 	journal journal
 	// run is nil unless the runtime holds the session.
@@ -58,6 +61,7 @@ func newSession(pool *Pool, id string) *Session {
 	return &Session{
 		id: id, pool: pool, wake: make(chan struct{}, 1), jobs: make(chan func(context.Context)),
 		reducer: &transcript.Reducer{}, options: protocol.Options{Mode: protocol.ModeAsk},
+		stored:  stored{State: pool.Store.State(id)},
 		journal: journal{home: pool.Home, id: id},
 	}
 }
@@ -125,6 +129,7 @@ func (s *Session) state() protocol.Session {
 	} else if s.disk.context != "" {
 		state.Notice = "This session's earlier conversation is not here. It continues from its summary, plan and last checkpoints."
 	}
+	s.describeStorage(&state)
 	return state
 }
 
@@ -135,7 +140,7 @@ func (s *Session) status() protocol.Status {
 		return protocol.StatusWaiting
 	case s.heldBy != "" && progress == transcript.Finished:
 		return protocol.StatusLive
-	case s.heldBy != "", s.run != nil && (s.run.busy() || s.run.background && s.reducer.Delegating()), s.queue.moving():
+	case s.heldBy != "", s.run != nil && (s.run.busy() || s.run.background && s.reducer.Delegating()), s.queue.moving(), s.stored.turned:
 		return protocol.StatusWorking
 	case s.interrupted():
 		return protocol.StatusInterrupted
@@ -155,7 +160,7 @@ func (s *Session) interrupted() bool {
 // wanted returns the options with which the next prompt runs.
 func (s *Session) wanted() protocol.Options {
 	options := overlay(s.options, s.chosen)
-	options.Cwd = cmp.Or(options.Cwd, s.pool.Box.Start)
+	options.Cwd = cmp.Or(options.Cwd, s.pool.Workspaces.Default(s.id, options.Repository))
 	return options
 }
 

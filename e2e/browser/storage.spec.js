@@ -1,0 +1,35 @@
+import { execFileSync } from 'node:child_process';
+import { rename, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { shell } from './support/chat.js';
+import { expect, test } from './support/test.js';
+
+test('a chat starts in a clone, and the page says when saving is behind', async ({ chat, page, machine }) => {
+  const script = `git init -q -b main; echo on-main >file; git add .; git commit -qm one
+    git switch -qc feature; echo on-feature >file; git commit -qam two; git switch -q main`;
+  await writeFile(join(machine.home, '.gitconfig'), '[user]\nname = alice\nemail = alice@example.com\n');
+  execFileSync('sh', ['-ec', script], { cwd: machine.work, env: machine.env });
+  await machine.hub('repository', { name: 'alice/app', dir: join(machine.work, '.git') });
+
+  await chat.connected();
+  await chat.button('Repository').click();
+  await chat.button('alice/app').click();
+  await expect(chat.button('main Default')).toBeVisible();
+  await page.keyboard.type('feat');
+  await page.keyboard.press('Enter');
+  await expect(chat.button('Repository: alice/app · feature')).toBeVisible();
+  await chat.ask(`${shell('cat file')}<<say Done.>>`, 'Done.');
+  await expect(chat.tools).toContainText('on-feature');
+  await expect(page.locator('.heading')).toContainText('alice/app · feature');
+
+  // A file where the sessions' folder should be fails every operation on them.
+  const stored = join(machine.env.HANGAR_DATA_DIR, 'bucket/users/owner/sync');
+  await rename(stored, `${stored}.away`);
+  await writeFile(stored, '');
+  await chat.ask('<<say Still here.>>', 'Still here.');
+  const behind = page.getByRole('status').filter({ hasText: 'Saving is behind' });
+  await expect(behind).toBeVisible();
+  await rm(stored);
+  await rename(`${stored}.away`, stored);
+  await expect(behind).toBeHidden();
+});

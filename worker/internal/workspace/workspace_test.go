@@ -1,0 +1,61 @@
+package workspace_test
+
+import (
+	"log/slog"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hangar-project/hangar/e2e/rig"
+	"github.com/hangar-project/hangar/internal/config"
+	"github.com/hangar-project/hangar/internal/home"
+	"github.com/hangar-project/hangar/worker/internal/sandbox"
+	"github.com/hangar-project/hangar/worker/internal/workspace"
+)
+
+func TestOnlySavedIdleWorkspacesAreEvictedAndTheyComeBack(t *testing.T) {
+	m := rig.NewMachine(t, rig.Hub(t))
+	c, err := config.LoadServer(m.Environ(), "")
+	require.NoError(t, err)
+	box, err := sandbox.Personal(c, sandbox.Tenant{Token: func() string { return "" }, Mark: "test."}, m.Home, m.Work)
+	require.NoError(t, err)
+	defer box.Close()
+	var crowded bool
+	workspaces := workspace.New(workspace.Options{
+		Box: box, Scratch: true, Log: slog.New(slog.DiscardHandler),
+		InUse: func(id string) bool { return id == "open" }, Crowded: func() bool { return crowded },
+	})
+	prepare := func(id, cwd string) string {
+		place, err := workspaces.Prepare(t.Context(), workspace.Request{ID: id, Recorded: home.Workspace{Cwd: cwd}})
+		require.NoError(t, err)
+		return place.Dir
+	}
+	work := func(id, script string) (dir, warning string) {
+		session, err := box.Copilot.Create(id)
+		require.NoError(t, err)
+		require.NoError(t, session.Close())
+		dir = prepare(id, "")
+		m.Output("sh", "-ec", `cd "$0"; git config user.name alice; git config user.email alice@example.com; `+script, dir)
+		return dir, workspaces.Capture(t.Context(), id)
+	}
+
+	idle, warning := work("idle", "echo kept >file")
+	assert.Empty(t, warning)
+	open, _ := work("open", "echo kept >file")
+	crashed, _ := work("crashed", "echo kept >file")
+	require.NoError(t, workspaces.Touch("crashed"))
+	nested, warning := work("nested", "git commit -qm one --allow-empty; git clone -q . inner")
+	assert.Contains(t, warning, "inner/ is a repository of its own")
+	stashed, warning := work("stashed", "git commit -qm one --allow-empty; touch file; git stash -qu")
+	assert.Contains(t, warning, "stashes are not saved")
+
+	crowded = true
+	work("next", "true")
+	assert.NoDirExists(t, idle)
+	for _, dir := range []string{open, crashed, nested, stashed} {
+		assert.DirExists(t, dir)
+	}
+	assert.Equal(t, "kept", m.Output("cat", filepath.Join(prepare("idle", idle), "file")))
+}
