@@ -1,6 +1,7 @@
 package synchub_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/http"
 	"os"
@@ -48,6 +49,14 @@ func TestTheRealCLIRecallsWhatAnotherLaptopSaid(t *testing.T) {
 	require.Contains(t, hangar(b, "--list", "--json"), "(fork ")
 	require.Contains(t, b.Resume(forked[1], "<<recall mango>>"), "recalled=true")
 	require.Contains(t, b.Resume(id, "<<recall mango>>"), "recalled=false")
+
+	hangar(b, "sync", "push")
+	log := filepath.Join(b.SessionDir(id), "events.jsonl")
+	text, err := os.ReadFile(log)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(log, text[:bytes.LastIndex(text, []byte(`{"type":"user.message"`))], 0o600))
+	require.Contains(t, hangar(b, "sync", "push", "--session", id[:8]), "without 1 turn")
+	require.Contains(t, hangar(b, "sync", "dropped", id[:8]), "recalled=false")
 
 	require.NoError(t, os.WriteFile(archive, []byte("not an archive"), 0o600))
 	a.Setenv("GH_TOKEN=" + synchub.Token)

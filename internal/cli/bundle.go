@@ -92,5 +92,8 @@ func (a *App) pushBundle(ctx context.Context, options replica.Options, archive s
 		return err
 	}
 	defer unpacked.Close()
+	if run.IDs, err = unpacked.Resolve(ctx, run.IDs); err != nil {
+		return err
+	}
 	return a.syncOnce(ctx, unpacked, run)
 }

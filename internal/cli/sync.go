@@ -78,10 +78,8 @@ func (a *App) sync(ctx context.Context, server string, run replica.Run, f syncFl
 		return err
 	}
 	defer mine.Close()
-	if run.IDs != nil {
-		if run.IDs, err = mine.Resolve(ctx, run.IDs); err != nil {
-			return err
-		}
+	if run.IDs, err = mine.Resolve(ctx, run.IDs); err != nil {
+		return err
 	}
 	if f.watch {
 		run.Push, run.Pull = true, true

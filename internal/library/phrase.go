@@ -3,42 +3,72 @@ package library
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"regexp"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hangar-project/hangar/internal/transcript"
 )
 
 // searchFields matches words in quotes, or else a run of characters between spaces. Phones type curly quotes.
 var searchFields = regexp.MustCompile(`["“„][^"“”„]*["“”]\B|[^\x00-\x20\x85\pZ]+`)
 
+// phraseBatchBytes spreads the cost of handing documents to a goroutine.
+const phraseBatchBytes = 64 << 10
+
 // lookUpPhrase finds the documents with all of a phrase's words, and then reads them, as the index has no positions.
 func (t *term) lookUpPhrase(ctx context.Context, tx *sql.Tx) error {
-	candidates, err := matching(ctx, tx, `"`+strings.Join(t.words, `" "`)+`"`)
+	const query = `SELECT id, body FROM docs WHERE id IN (SELECT rowid FROM words(?))`
+	rows, err := tx.QueryContext(ctx, query, `"`+strings.Join(t.words, `" "`)+`"`)
 	if err != nil {
 		return err
 	}
-	read, err := tx.PrepareContext(ctx, `SELECT body FROM docs WHERE id = ?`)
-	if err != nil {
-		return err
-	}
-	defer read.Close()
-	alone := search{terms: []term{*t}}
-	err = inParallel(ctx, runtime.GOMAXPROCS(0), len(candidates), func(i int) error {
-		var body []byte
-		// The driver starts a goroutine for each statement that can be cancelled.
-		if err := read.QueryRowContext(context.WithoutCancel(ctx), candidates[i]).Scan(&body); err != nil {
-			return err
-		}
-		passages, err := decodePassages(body)
-		for _, passage := range passages {
-			if spans, _ := alone.find(passage.Text); len(spans) > 0 {
-				return nil
+	defer rows.Close()
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	var mu sync.Mutex
+	var found []int64
+	for more := true; more && err == nil; {
+		bodies := map[int64][]byte{}
+		for size := 0; size < phraseBatchBytes && err == nil; {
+			if more = rows.Next(); !more {
+				break
 			}
+			var id int64
+			var body []byte
+			err = rows.Scan(&id, &body)
+			bodies[id], size = body, size+len(body)
 		}
-		candidates[i] = 0
-		return err
-	})
-	t.whole = slices.DeleteFunc(candidates, func(id int64) bool { return id == 0 })
+		readers.Go(func() error {
+			ids, err := t.among(bodies)
+			mu.Lock()
+			defer mu.Unlock()
+			found = append(found, ids...)
+			return err
+		})
+	}
+	err = errors.Join(err, rows.Err(), readers.Wait())
+	slices.Sort(found)
+	t.whole = found
 	return err
+}
+
+// among returns the ids of the documents that hold the term.
+func (t *term) among(bodies map[int64][]byte) (ids []int64, err error) {
+	alone := search{terms: []term{*t}}
+	for id, body := range bodies {
+		passages, err := decodePassages(body)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(passages, func(p transcript.Passage) bool { spans, _ := alone.find(p.Text); return spans != nil }) {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
 }

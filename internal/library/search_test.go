@@ -1,6 +1,7 @@
 package library_test
 
 import (
+	"crypto/rand"
 	"os"
 	"regexp"
 	"strings"
@@ -161,5 +162,13 @@ func TestWordsInQuotesMatchOnlyTogether(t *testing.T) {
 	} {
 		assert.Equal(t, want, titles(f.search(typed)), typed)
 	}
+	for range 100 {
+		text := "one of many"
+		for range 100 {
+			text += " " + rand.Text()
+		}
+		f.add(homes.Workspace{Name: "Many"}, text)
+	}
+	assert.Len(t, f.search(`"of many"`), 100)
 	assert.Equal(t, "Retry the wébhook", f.search(`"retry the webhook" twice`)[0].Match.Snippet[1])
 }

@@ -228,6 +228,9 @@ func stampOf(scanner *home.Scanner, id, paths string) (all home.Stamp) {
 
 // Resolve returns the full ids of sessions that are here or on the server, given ids or unique prefixes.
 func (r *Replica) Resolve(ctx context.Context, prefixes []string) ([]string, error) {
+	if prefixes == nil {
+		return nil, nil
+	}
 	if _, _, err := r.Refresh(ctx); err != nil {
 		return nil, err
 	}
