@@ -16,6 +16,8 @@ param allowedRanges string[]
 
 var port = 3000
 var health = { path: '/health', port: port }
+var ready = { path: '/ready', port: port }
+var diskMB = cores == 1 ? 4096 : 8192
 
 resource apps 'Microsoft.App/managedEnvironments@2024-03-01' existing = {
   name: appsEnvironmentName
@@ -64,11 +66,14 @@ resource app 'Microsoft.App/containerApps@2025-01-01' = {
             { name: 'HANGAR_FUNCTIONS_URL', value: functionsUrl }
             { name: 'HANGAR_WORKER_URL', value: 'https://${name}.${apps.properties.defaultDomain}' }
             { name: 'HANGAR_WORKER_KEY', secretRef: 'worker-key' }
+            // The defaults are more than a replica has, and Azure ends one that runs out, for all of its users.
+            { name: 'HANGAR_USER_MEMORY_MB', value: string(1536 * cores) }
+            { name: 'HANGAR_USER_DISK_MB', value: string(diskMB / 2) }
           ]
           probes: [
-            { type: 'Startup', httpGet: health, periodSeconds: 3, failureThreshold: 10 }
+            { type: 'Startup', httpGet: ready, periodSeconds: 3, failureThreshold: 10 }
             // These two are patient, because an agent's build may take every core for minutes.
-            { type: 'Readiness', httpGet: health, periodSeconds: 10, timeoutSeconds: 10, failureThreshold: 10 }
+            { type: 'Readiness', httpGet: ready, periodSeconds: 10, timeoutSeconds: 10, failureThreshold: 10 }
             { type: 'Liveness', httpGet: health, periodSeconds: 30, timeoutSeconds: 20, failureThreshold: 10 }
           ]
         }

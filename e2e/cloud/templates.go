@@ -88,6 +88,8 @@ func sample() settings {
 		"HANGAR_WORKER_URL":               "https://worker.test",
 		"HANGAR_WORKER_URLS":              "https://worker.test",
 		"HANGAR_FUNCTIONS_URL":            "https://functions.test",
+		"HANGAR_USER_MEMORY_MB":           "1536",
+		"HANGAR_USER_DISK_MB":             "2048",
 		"HANGAR_DATA_DIR":                 "/data",
 		"COPILOT_HOME":                    "/copilot",
 		"COPILOT_CLI_PATH":                "/runtime",
