@@ -14,10 +14,12 @@ import (
 	"github.com/hangar-project/hangar/internal/auth"
 	"github.com/hangar-project/hangar/internal/bucket"
 	"github.com/hangar-project/hangar/internal/config"
+	"github.com/hangar-project/hangar/internal/egress"
 	"github.com/hangar-project/hangar/internal/frame"
 	"github.com/hangar-project/hangar/internal/github"
 	"github.com/hangar-project/hangar/internal/origin"
 	"github.com/hangar-project/hangar/internal/protocol"
+	"github.com/hangar-project/hangar/internal/push"
 	"github.com/hangar-project/hangar/internal/store"
 )
 
@@ -43,6 +45,7 @@ type Server struct {
 	github  *github.Client
 	origin  origin.Policy
 	page    *page
+	push    *push.Sender
 	frames  *frame.Codec
 	version string
 	log     *slog.Logger
@@ -69,6 +72,7 @@ func New(opts Options) (*Server, error) {
 		version: opts.Version, log: cmp.Or(opts.Log, slog.New(slog.DiscardHandler)), onOpen: opts.OnOpen, now: opts.Now,
 		mux: http.NewServeMux(), limits: newLimits(), frames: frame.NewCodec(frame.MaxWire),
 	}
+	s.push = push.NewSender(egress.Guard{AllowLocal: !cfg.Team}, cfg.BaseURL)
 	if s.now == nil {
 		s.now = time.Now
 	}

@@ -28,6 +28,8 @@ type page struct {
 	head, tail []byte
 	// policy is the content security policy, up to where the user's worker goes.
 	policy string
+	// build names index.html, and so every asset: each name has the hashes of all that the file imports.
+	build protocol.Build
 	// A compressor is a megabyte, too much to allocate for each page.
 	compressors sync.Pool
 }
@@ -45,6 +47,7 @@ func loadPage(files fs.FS) (*page, error) {
 		"; img-src 'self' data: blob:; font-src 'self'; manifest-src 'self'; worker-src 'self'" +
 		"; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; connect-src 'self'"
 	p := &page{files: files, head: head, tail: tail, policy: policy}
+	p.build.Build = fmt.Sprintf("%.8x", sha256.Sum256(index))
 	p.compressors.New = func() any { return gzip.NewWriter(nil) }
 	return p, nil
 }
@@ -124,10 +127,12 @@ func (s *Server) getBoot(w http.ResponseWriter, r *request) error {
 	return writeJSON(w, boot)
 }
 
+func (s *Server) getBuild(w http.ResponseWriter, _ *request) error { return writeJSON(w, s.page.build) }
+
 func (s *Server) boot(r *request) (*protocol.Boot, error) {
 	boot := &protocol.Boot{
 		DeviceFlow: s.cfg.GitHub.ClientID != "", WebFlow: s.cfg.GitHub.ClientSecret != "",
-		CanAddDevice: s.canAddDevice(), Team: s.cfg.Team, Version: s.version,
+		CanAddDevice: s.canAddDevice(), Team: s.cfg.Team, Version: s.version, Build: s.page.build,
 	}
 	if r.caller == nil {
 		return boot, nil
@@ -180,6 +185,8 @@ func contentType(name string) string {
 		return "text/javascript; charset=utf-8"
 	case ".css":
 		return "text/css; charset=utf-8"
+	case ".png":
+		return "image/png"
 	case ".webmanifest":
 		return "application/manifest+json"
 	default:

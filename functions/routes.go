@@ -57,6 +57,7 @@ func (s *Server) routes() []route {
 		{"GET /assets/{file...}", static, s.page.serveFile},
 		{"GET /{file}", static, s.page.serveFile},
 		{"GET /api/boot", visitor, s.getBoot},
+		{"GET /api/build", static, s.getBuild},
 
 		{"POST /api/auth/redeem", visitor, s.redeemLink},
 		{"POST /api/auth/device", visitor, s.startDeviceFlow},
@@ -75,6 +76,12 @@ func (s *Server) routes() []route {
 		{"DELETE /api/devices/{id}", person, s.revokeDevice},
 		{"GET /api/account/export", person, s.exportAccount},
 		{"DELETE /api/account", browser, s.deleteAccount},
+
+		{"GET /api/push", browser, s.getPush},
+		{"PUT /api/push", browser, s.subscribe},
+		{"DELETE /api/push", browser, s.unsubscribe},
+		{"POST /api/push/test", browser, s.testPush},
+		{"POST " + protocol.NotifyPath, personOrWorker, s.notify},
 
 		{"POST " + protocol.SyncAccountPath, personOrWorker, framed(s, s.syncAccount)},
 		{"POST " + protocol.SyncChangesPath, personOrWorker, relay(s, (*store.Sessions).Changes)},

@@ -25,7 +25,7 @@ func TestOnlyKnownRoutesAreOpen(t *testing.T) {
 		}
 	}
 	assert.ElementsMatch(t, []string{
-		"GET /health", "GET /ready", "GET /{$}", "GET /s/{id}", "GET /assets/{file...}", "GET /{file}", "GET /api/boot",
+		"GET /health", "GET /ready", "GET /{$}", "GET /s/{id}", "GET /assets/{file...}", "GET /{file}", "GET /api/boot", "GET /api/build",
 		"POST /api/auth/redeem", "POST /api/auth/device", "POST /api/auth/device/poll", "POST /api/auth/signout",
 		"GET /auth/github", "GET /auth/github/callback", "/",
 	}, open)

@@ -1,5 +1,5 @@
 // Builds web/dist from web/src. The same sources and package-lock.json always give the same bytes.
-import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { cp, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { build, transform } from 'esbuild';
@@ -51,7 +51,7 @@ const oneAppChunk = {
 };
 
 async function inline(entry) {
-  const { outputFiles } = await build({ ...common, entryPoints: [join(src, entry)] });
+  const { outputFiles } = await build({ ...common, entryPoints: [join(src, entry)], loader: { '.html': 'text' } });
   return outputFiles[0].text.trim();
 }
 
@@ -93,6 +93,8 @@ const page = (await readFile(join(src, 'index.html'), 'utf8'))
 await rm(dist, { recursive: true, force: true });
 await mkdir(join(dist, 'assets'), { recursive: true });
 await writeFile(join(dist, 'index.html'), page);
+await writeFile(join(dist, 'sw.js'), await inline('away/worker/sw.ts'));
+await cp(join(root, 'web/public'), dist, { recursive: true });
 await writeFile(join(dist, 'LICENSES.txt'), await licences(Object.keys(metafile.inputs)));
 
 let firstLoad = gzipSync(styles + early).length;

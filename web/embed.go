@@ -10,7 +10,8 @@ import (
 var files embed.FS
 
 // Dist returns the built app: index.html, which has a <!--boot--> placeholder for the protocol.Boot,
-// and assets/, whose files are named by their content and have .br and .gz siblings.
+// assets/, whose files are named by their content and have .br and .gz siblings, and the files that keep their
+// names: the service worker, the manifest and the icons.
 func Dist() fs.FS {
 	dist, err := fs.Sub(files, "dist")
 	if err != nil {

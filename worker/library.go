@@ -64,6 +64,7 @@ func (s *socket) mark(args protocol.MarkArgs) (any, error) {
 }
 
 func (s *socket) rename(args protocol.RenameArgs) (any, error) {
+	defer s.user.inboxChanged()
 	name, err := library.CheckName(args.Name)
 	if err != nil {
 		return nil, err
@@ -77,6 +78,7 @@ func (s *socket) rename(args protocol.RenameArgs) (any, error) {
 }
 
 func (s *socket) delete(args protocol.SessionArgs) (any, error) {
+	defer s.user.inboxChanged()
 	remove := func() error { return s.user.store.Delete(s.ctx, args.Session) }
 	err := s.withSession(args.Session, nil, func(session *live.Session) error { return session.Unloaded(s.ctx, remove) })
 	if refusal, ok := errors.AsType[*protocol.Error](err); ok && refusal.Code == protocol.CodeNotFound {

@@ -123,9 +123,10 @@ func (u *user) load(access protocol.Access) (err error) {
 		Program: u.program, Box: u.box, Token: u.token, FreshToken: u.freshToken, FixedToken: w.Config.EnvToken(),
 		Setup: u.setup, Provider: u.box.Provider, Model: w.Config.Model,
 	})
+	u.inbox = u.openInbox()
 	u.pool = live.NewPool(live.Options{
 		Home: u.box.Copilot, Box: u.box, Runtime: u.runtime, TTL: w.Config.SessionTTL,
-		Store: u.store, Workspaces: u.workspaces, OnStatus: u.statusChanged, Log: w.Log.With("user", u.id),
+		Store: u.store, Workspaces: u.workspaces, OnStatus: u.statusChanged, Inbox: u.inbox, Log: w.Log.With("user", u.id),
 	})
 	return nil
 }
@@ -152,6 +153,7 @@ func (u *user) unload() {
 	u.pool.Close()
 	u.runtime.Close()
 	patience.Stop()
+	u.inbox.Close()
 	u.store.Close()
 	err := u.library.Close()
 	if errors.Is(context.Cause(u.ctx), errDeleted) {

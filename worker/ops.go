@@ -32,6 +32,7 @@ type op struct {
 var ops = map[protocol.Op]op{
 	protocol.OpPing:        {ordered, query((*socket).pong)},
 	protocol.OpWatch:       {ordered, query((*socket).watch)},
+	protocol.OpLook:        {ordered, query((*socket).look)},
 	protocol.OpModels:      {reads, query((*socket).models)},
 	protocol.OpDirectories: {reads, query((*socket).directories)},
 	protocol.OpIsolation:   {reads, query((*socket).isolation)},

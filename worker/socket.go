@@ -40,6 +40,7 @@ type socket struct {
 	// heard is when the client last sent anything, in Unix seconds.
 	heard                      atomic.Int64
 	libraryChanged, progressed chan struct{}
+	inboxChanged               chan struct{}
 	listing                    sync.Once
 	tasks                      sync.WaitGroup
 	limited                    rate.Sometimes
@@ -83,7 +84,7 @@ func (w *Worker) serveSocket(rw http.ResponseWriter, r *http.Request) {
 	conn.SetReadLimit(protocol.MaxSocketRequestBytes)
 	s := &socket{
 		user: u, device: access.Device, conn: conn, unwatch: func() {}, reads: make(chan struct{}, maxReads),
-		libraryChanged: make(chan struct{}, 1), progressed: make(chan struct{}, 1),
+		libraryChanged: make(chan struct{}, 1), progressed: make(chan struct{}, 1), inboxChanged: make(chan struct{}, 1),
 		prompts: perMinute(protocol.PromptsPerMinute), requests: perMinute(protocol.RequestsPerMinute),
 		limited: rate.Sometimes{Interval: time.Minute},
 	}
@@ -95,6 +96,9 @@ func (w *Worker) serveSocket(rw http.ResponseWriter, r *http.Request) {
 	s.awaitCatalog = u.store.Connect()
 	if w.program.progress.Load() != nil {
 		signal(s.progressed)
+	}
+	if len(u.inbox.Entries()) > 0 {
+		signal(s.inboxChanged)
 	}
 	s.serve()
 }
@@ -159,6 +163,8 @@ func (s *socket) notify() {
 		select {
 		case <-s.libraryChanged:
 			s.send(protocol.Message{LibraryChanged: true})
+		case <-s.inboxChanged:
+			s.sendInbox()
 		case <-s.progressed:
 			s.send(protocol.Message{Progress: cmp.Or(s.user.worker.program.progress.Load(), new(""))})
 		case <-ping.C:

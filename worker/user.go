@@ -12,6 +12,7 @@ import (
 	"github.com/hangar-project/hangar/internal/library"
 	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/worker/internal/agent"
+	"github.com/hangar-project/hangar/worker/internal/inbox"
 	"github.com/hangar-project/hangar/worker/internal/live"
 	"github.com/hangar-project/hangar/worker/internal/sandbox"
 	"github.com/hangar-project/hangar/worker/internal/saving"
@@ -29,6 +30,7 @@ type user struct {
 	// store keeps the home in step with storage.
 	store      *saving.Store
 	workspaces *workspace.Manager
+	inbox      *inbox.Inbox
 	// account is whose data this is: a user who has deleted theirs comes back with another.
 	account string
 	// loaded is closed once the fields above, or err, are set, and gone once nothing of the user's runs.

@@ -20,6 +20,10 @@ func (h *Hub) controls(mux *http.ServeMux) {
 		"membership":    func(q url.Values) { h.SetMembership(q.Get("login"), q.Get("group"), Membership(q.Get("state"))) },
 		"subscription":  func(q url.Values) { h.SetSubscription(q.Get("login"), q.Get("subscribed") == "true") },
 		"release":       func(q url.Values) { h.Release(q.Get("name")) },
+		"push-refuse": func(q url.Values) {
+			status, _ := strconv.Atoi(q.Get("status"))
+			h.RefusePushes(q.Get("endpoint"), status)
+		},
 		"outage": func(q url.Values) {
 			status, _ := strconv.Atoi(q.Get("status"))
 			h.Outage(status)
@@ -36,6 +40,9 @@ func (h *Hub) controls(mux *http.ServeMux) {
 		"hits":       func(r *http.Request) any { return h.Hits(r.FormValue("path")) },
 		"last-token": func(*http.Request) any { return h.LastToken().UnixMilli() },
 		"await":      func(r *http.Request) any { return h.Await(r.Context(), r.FormValue("name")) == nil },
+
+		"push-subscribe": func(r *http.Request) any { return h.Subscribe(r.FormValue("key")) },
+		"pushes":         func(r *http.Request) any { return h.Pushes(r.FormValue("endpoint")) },
 	} {
 		mux.HandleFunc("/_"+name, func(w http.ResponseWriter, r *http.Request) { reply(w, http.StatusOK, ask(r)) })
 	}

@@ -59,6 +59,7 @@ type Hub struct {
 	gates     map[string]*gate
 
 	repositories []repository
+	subscribers  map[string]*subscriber // by endpoint
 }
 
 // Start starts a hub. The caller closes it.
@@ -81,6 +82,8 @@ func Start(opts Options) (*Hub, error) {
 		devices:   map[string]*deviceGrant{},
 		codes:     map[string]webGrant{},
 		gates:     map[string]*gate{},
+
+		subscribers: map[string]*subscriber{},
 	}
 	h.server = &http.Server{Handler: h.observe(h.routes()), ReadHeaderTimeout: time.Minute}
 	go func() { _ = h.server.Serve(listener) }()
@@ -112,6 +115,8 @@ func (h *Hub) routes() *http.ServeMux {
 
 	mux.HandleFunc("GET /v1/models", anonymous(h.models))
 	mux.HandleFunc("POST /v1/chat/completions", anonymous(h.complete))
+
+	mux.HandleFunc("POST /push/{id}", h.takePush)
 
 	h.controls(mux)
 	h.repositoryRoutes(mux)

@@ -39,6 +39,7 @@ var homes = map[string][]string{
 	"github.com/aws":                {"cmd/hangar-lambda"},
 	"github.com/golang-jwt":         {"internal/auth"},
 	"golang.org/x/oauth2":           {"internal/github"},
+	"github.com/SherClockHolmes":    {"internal/push"},
 	"charm.land":                    {"internal/tui"},
 	"github.com/spf13/cobra":        {"internal/cli", "cmd"},
 	// One for each database: the CLI's, the index and the state of sync.

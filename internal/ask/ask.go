@@ -165,6 +165,8 @@ func (r *run) follow(ctx context.Context, conn *socket.Conn) (done bool, err err
 	}
 	r.printer.show(items)
 	if next >= 0 || session.Status != protocol.StatusWorking && session.Status != protocol.StatusWaiting {
+		// The result is being read, so it belongs in no inbox. If this is lost, a notification is all the harm.
+		_ = conn.Call(ctx, protocol.OpLook, protocol.SessionArgs{Session: r.Session}, nil)
 		return true, outcome(items, next < 0 && session.Status == protocol.StatusInterrupted, r.Session)
 	}
 	return false, r.answer(ctx, conn)

@@ -55,8 +55,11 @@ func (s *Service) reseal(userID int64, a *store.Account) {
 	}
 }
 
-// Reseal seals every stored token and secret with the current secret, and returns the number of accounts.
+// Reseal seals the push keys and every stored token and secret with the current secret, and returns the number of accounts.
 func (s *Service) Reseal(ctx context.Context) (int, error) {
+	if _, err := s.PushIdentity(ctx); err != nil {
+		return 0, err
+	}
 	users, err := s.store.Users(ctx)
 	for _, id := range users {
 		_, failed := s.store.For(id).UpdateAccount(ctx, func(a *store.Account) error { s.reseal(id, a); return nil })

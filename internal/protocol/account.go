@@ -25,6 +25,13 @@ type Boot struct {
 	CanAddDevice bool   `json:"canAddDevice,omitempty"`
 	Team         bool   `json:"team,omitempty"`
 	Version      string `json:"version"`
+	Build
+}
+
+// Build is the reply to GET /api/build. A page whose Boot has another is out of date.
+type Build struct {
+	// Build changes with any part of the browser app.
+	Build string `json:"build"`
 }
 
 // Ticket opens one socket, soon. POST /api/ticket returns one.

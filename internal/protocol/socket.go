@@ -76,7 +76,8 @@ type Message struct {
 	// It is empty when that has ended.
 	Progress *string `json:"progress,omitempty"`
 	// LibraryChanged says that a list of sessions is out of date.
-	LibraryChanged bool `json:"libraryChanged,omitempty"`
+	LibraryChanged bool   `json:"libraryChanged,omitempty"`
+	Inbox          *Inbox `json:"inbox,omitempty"`
 }
 
 // Update moves a viewer to Cursor. It belongs to the watch most recently acknowledged: the reply to OpWatch

@@ -30,6 +30,8 @@ type Device struct {
 	Name      string    `json:"name"`
 	SignedIn  time.Time `json:"signedIn"`
 	ViaGitHub bool      `json:"viaGitHub"`
+	// Push is here so that it ends with the sign-in. It is of no use without the server's sealed key.
+	Push protocol.PushSubscription `json:"push,omitzero"`
 }
 
 // GitHubLogin is the user's GitHub token and what is known about it. The zero value means none.

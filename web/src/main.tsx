@@ -1,5 +1,7 @@
 import { effect } from '@preact/signals';
 import { type ComponentChild, render } from 'preact';
+import { followTaps, reportLooks } from './away/needs';
+import { watchForUpgrades } from './away/upgrade';
 import { Controls } from './chat/Controls';
 import { attachComposer } from './chat/composer';
 import { Header } from './chat/Header';
@@ -9,6 +11,10 @@ import { Stage } from './chat/Stage';
 import { Overlay } from './panels/Overlay';
 import { boot, redeemLink, settings, signedOut } from './state/account';
 import { connection, conversation, startChat } from './state/chat';
+import { lazy } from './ui/lazy';
+
+/** By then the page has loaded and a first answer has begun. */
+const SETTLED_MS = 2500;
 
 function mount(slot: string, component: ComponentChild): void {
   render(component, document.getElementById(slot) as HTMLElement);
@@ -24,6 +30,9 @@ function start(): void {
   mount('stage', <Stage />);
   mount('notices', <Notices />);
   mount('controls', <Controls />);
+  reportLooks();
+  followTaps();
+  watchForUpgrades(connection);
   effect(() => {
     const session = conversation.value.session.value;
     const title = conversation.value.untouched.value ? '' : session?.title;
@@ -37,4 +46,5 @@ effect(() => {
   root.toggleAttribute('data-signed-out', signedOut.value !== undefined);
 });
 mount('overlay', <Overlay />);
+setTimeout(lazy(() => import('./away/device')).load, SETTLED_MS);
 void redeemLink().then(() => boot.value.user && start());

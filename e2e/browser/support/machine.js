@@ -1,6 +1,6 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -19,6 +19,7 @@ export class Machine {
   /** Everything that its programs have printed. */
   output = '';
   #children = [];
+  #hangar = built('hangar');
 
   async setUp(host, variables) {
     this.home = await realpath(await mkdtemp(join(tmpdir(), 'hangar-browser-')));
@@ -48,13 +49,31 @@ export class Machine {
   async serve() {
     this.network.target = await freePort();
     const env = { ...this.env, PORT: String(this.network.target) };
-    const { child, match } = await this.#start(built('hangar'), ['serve'], env, /^Open (\S+)\n/m);
+    const { child, match } = await this.#start(this.#hangar, ['serve'], env, /^Open (\S+)\n/m);
     this.server = child;
     this.link = match;
   }
 
   async kill() {
     await end(this.server, 'SIGKILL');
+  }
+
+  /** Replaces the server with a build whose page has been edited. */
+  async upgrade(edit) {
+    const page = join(root, 'web/dist/index.html');
+    const [edited, overlay, next] = ['index.html', 'overlay.json', 'hangar'].map((name) => join(this.home, name));
+    await writeFile(edited, edit(await readFile(page, 'utf8')));
+    await writeFile(overlay, JSON.stringify({ Replace: { [page]: edited } }));
+    await promisify(execFile)('go', ['build', '-overlay', overlay, '-o', next, './cmd/hangar'], { cwd: root });
+    await end(this.server, 'SIGTERM');
+    this.#hangar = next;
+    await this.serve();
+  }
+
+  /** The text of the worker's inbox file, which is written a moment after each change. */
+  async savedInbox() {
+    const name = (await readdir(this.home, { recursive: true })).find((path) => /inbox-\w+\.json$/.test(path));
+    return name ? readFile(join(this.home, name), 'utf8') : '';
   }
 
   /** Calls one of the stand-in's controls. */

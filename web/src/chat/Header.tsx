@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { InboxButton } from '../away/InboxButton';
 import { conversation } from '../state/chat';
 import { IconButton } from '../ui/Icon';
 import { wide } from '../ui/viewport';
@@ -20,6 +21,7 @@ export function Header(): VNode {
       <Glance />
       {!wide.value && (
         <>
+          <InboxButton />
           <IconButton {...commands.newChat} />
           <IconButton {...commands.settings} />
         </>

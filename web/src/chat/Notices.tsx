@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { outdated } from '../away/upgrade';
 import { openPanel } from '../panels/Overlay';
 import type { Question, Session } from '../protocol';
 import {
@@ -25,6 +26,11 @@ export function Notices(): VNode {
   return (
     <>
       <Link />
+      {outdated.value && (
+        <Notice text="Hangar has been upgraded. This page reloads when you have finished here.">
+          <Action label="Reload now" onClick={() => location.reload()} />
+        </Notice>
+      )}
       {progress.value && <Notice text={progress.value} busy />}
       {!session?.problem && <NoModel />}
       {session?.notice && <Notice text={session.notice} />}

@@ -5,7 +5,7 @@ import { conversation, openSession } from '../state/chat';
 import { markdown } from './RichText';
 
 interface Props {
-  session: Summary;
+  session: Pick<Summary, 'id' | 'match'>;
   class: string;
   children: ComponentChildren;
 }

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { InboxButton } from '../away/InboxButton';
 import { Icon } from '../ui/Icon';
 import { wide } from '../ui/viewport';
 import { type Command, commands } from './commands';
@@ -23,6 +24,7 @@ export function Sidebar(): VNode | null {
       </div>
       <Entry {...commands.newChat} />
       <Entry {...commands.sessions} />
+      <InboxButton />
       <Recent limit={30} />
       <Entry {...commands.settings} />
     </nav>

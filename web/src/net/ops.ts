@@ -14,6 +14,7 @@ interface Signatures {
   seen: [p.TargetArgs, undefined];
   hold: [p.TargetArgs, undefined];
   configure: [p.ConfigureArgs, undefined];
+  look: [p.SessionArgs, undefined];
   models: [undefined, p.Models];
   directories: [p.DirectoriesArgs, p.Directories];
   reply: [p.ReplyArgs, undefined];

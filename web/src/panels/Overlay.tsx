@@ -11,6 +11,7 @@ type Screen = Lazy<{ Panel: ComponentType }>;
 const panels = {
   sessions: lazy(() => import('./sessions/Sessions')),
   settings: lazy(() => import('./settings/Settings')),
+  inbox: lazy(() => import('../away/Inbox')),
   directory: lazy(() => import('./Directory')),
   repository: lazy(() => import('./Repository')),
   plan: lazy(() => import('../workbench/Plan')),
@@ -37,7 +38,6 @@ export function Overlay(): VNode | null {
   if (!screen) return null;
   const Panel = screen.value?.Panel;
   if (Panel) return <Panel />;
-  // The file is also gone after the server has been upgraded, which only a reload mends.
   const error = new Error('This part of the app could not be loaded. Check your connection.');
   return (
     // biome-ignore lint/a11y: Escape is not needed, since nothing here takes the focus.

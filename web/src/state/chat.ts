@@ -2,7 +2,7 @@
 import { batch, signal } from '@preact/signals';
 import { Connection } from '../net/connection';
 import { Refusal } from '../net/failure';
-import { MaxPromptChars, type Message, type Models, type Options, type PromptArgs } from '../protocol';
+import { type InboxEntry, MaxPromptChars, type Message, type Models, type Options, type PromptArgs } from '../protocol';
 import { settings, signedOut } from './account';
 import { Conversation } from './conversation';
 import { Draft, NEW_CHAT } from './draft';
@@ -23,6 +23,8 @@ export const modelsFailure = signal<Refusal | undefined>(undefined);
 export const progress = signal('');
 /** Goes up whenever lists of sessions are out of date. */
 export const libraryVersion = signal(0);
+/** The sessions that need the user, as the worker last listed them. */
+export const needs = signal<InboxEntry[]>([]);
 /** Why the user's last action failed. */
 export const complaint = signal('');
 
@@ -139,6 +141,7 @@ function setUntouched(current: Conversation, untouched: boolean): void {
 
 function opened(): void {
   progress.value = '';
+  needs.value = [];
   watch();
   outbox.flush();
   loadModels();
@@ -148,6 +151,7 @@ function opened(): void {
 function received(message: Message): void {
   if (message.update) watched?.receive(message.update);
   if (message.progress !== undefined) progress.value = message.progress;
+  if (message.inbox) needs.value = message.inbox.entries ?? [];
   if (message.libraryChanged) libraryChanged();
 }
 

@@ -14,6 +14,7 @@ const paths = {
   file: 'M6 3h8l5 5v13H6zM13 3v6h6',
   folder: 'M3 7a2 2 0 0 1 2-2h4l2 3h8a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2z',
   hangar: 'M2 20v-6a10 10 0 0 1 20 0v6zM8 20v-6h8v6',
+  inbox: 'M4 13l2.5-8h11l2.5 8v4a2 2 0 0 1-2 2H6a2 2 0 0 1-2-2zM4 13h4.5l1.5 2.5h4l1.5-2.5H20',
   info: 'M12 3a9 9 0 1 0 .01 0M12 11v5M12 8v.01',
   list: 'M4 7h16M4 12h16M4 17h10',
   pin: 'M9 4h6v6l3 4H6l3-4zM12 14v7',

@@ -1,4 +1,5 @@
 import { signal } from '@preact/signals';
+import { checkForUpgrade } from '../away/upgrade';
 
 export interface Lazy<Module> {
   /** The module once it has arrived. Reading it starts the download, and redraws the reader when that ends. */
@@ -22,6 +23,7 @@ export function lazy<Module>(importer: () => Promise<Module>): Lazy<Module> {
       () => {
         outcome.value ??= {};
         started = false;
+        void checkForUpgrade(); // An upgrade takes the old files away.
       },
     );
   }

@@ -13,6 +13,7 @@ import (
 	"github.com/hangar-project/hangar/internal/home"
 	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/worker/internal/agent"
+	"github.com/hangar-project/hangar/worker/internal/inbox"
 	"github.com/hangar-project/hangar/worker/internal/sandbox"
 	"github.com/hangar-project/hangar/worker/internal/saving"
 	"github.com/hangar-project/hangar/worker/internal/workspace"
@@ -30,6 +31,7 @@ type Options struct {
 	TTL time.Duration
 	// OnStatus is called when a session's status changes. It must not block.
 	OnStatus func()
+	Inbox    *inbox.Inbox
 	Log      *slog.Logger
 }
 

@@ -32,7 +32,7 @@ type run struct {
 	// unsettled is set when the journal holds something that the log should now take over.
 	unsettled bool
 	// spoke is set by each whole message, and cleared before the log is flushed.
-	spoke bool
+	spoke     bool
 	stopAsked time.Time
 	// allowed is the last request that the user allowed. For a path outside the working directory the
 	// runtime asks twice about one call.

@@ -105,6 +105,7 @@ func (s *Session) unlock() {
 		s.pool.OnStatus()
 	}
 	if !reflect.DeepEqual(state, s.shown) {
+		s.reportNeed(s.shown, state)
 		s.shown = state
 		s.feed.stateChanged()
 	}

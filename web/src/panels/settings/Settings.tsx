@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { Notifications } from '../../away/Notifications';
 import { Dialog } from '../Dialog';
 import { closePanel } from '../Overlay';
 import { Account } from './Account';
@@ -26,6 +27,7 @@ export function Panel(): VNode {
         <Appearance />
         <Defaults />
         <Agent left={left} onOpen={(page) => go({ page })} />
+        <Notifications />
         <SignedInDevices />
         <Account />
       </div>
