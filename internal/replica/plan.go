@@ -89,7 +89,8 @@ func (p *pass) planFile(j *job, path string) (conflict bool) {
 	case stored:
 		conflict = here && j.local(path).Hash != ""
 		j.incoming = append(j.incoming, &incoming{file: remote, merge: conflict})
-	case !here && (p.disposable || p.worker && (path == protocol.JournalFile || path == protocol.ChangesFile)):
+	case !here && (p.disposable || path == protocol.JournalFile || path == protocol.ChangesFile):
+		// Those two files are our own, and would bring back prompts that have run and work that was pushed.
 		j.incoming = append(j.incoming, &incoming{file: protocol.File{Path: path}, remove: true})
 	case here:
 		j.agree(path, "")

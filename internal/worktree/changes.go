@@ -36,6 +36,8 @@ type header struct {
 	Work string `json:"work"`
 	// Branches are the other local branches with unpushed commits.
 	Branches map[string]string `json:"branches,omitempty"`
+	// Workspace is set for the work of a server's workspace, of which this may be the only copy.
+	Workspace bool `json:"workspace,omitempty"`
 }
 
 // IsRepository reports whether dir is in a repository's working tree.
@@ -45,22 +47,22 @@ func (git Git) IsRepository(ctx context.Context, dir string) bool {
 }
 
 // Capture saves the unpushed work of the repository around dir in a session's folder, from where it syncs.
-// With allBranches that includes branches that are not checked out. It changes no file, branch or index of
+// For a server's workspace that includes branches that are not checked out. It changes no file, branch or index of
 // the repository, and leaves the session alone if the work is as it was.
-func (git Git) Capture(ctx context.Context, dir string, allBranches bool, session *home.Session) error {
+func (git Git) Capture(ctx context.Context, dir string, workspace bool, session *home.Session) error {
 	r := &repository{git: git, dir: dir}
-	h := header{Version: version, Branches: map[string]string{}}
+	h := header{Version: version, Workspace: workspace, Branches: map[string]string{}}
 	h.Head, _ = r.try(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
 	h.Branch, _ = r.try(ctx, "symbolic-ref", "--quiet", "--short", "HEAD")
 	remotes := "refs/remotes"
-	if allBranches {
+	if workspace {
 		remotes += "/origin" // The next clone will know no other.
 	}
 	unpushed := r.run(ctx, nil, "rev-list", "--ignore-missing", "HEAD", "--branches", "--not", "--glob="+remotes)
 	wanted := ""
 	for line := range strings.Lines(r.run(ctx, nil, "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads")) {
 		commit, name, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if allBranches && name != h.Branch && strings.Contains(unpushed, commit) {
+		if workspace && name != h.Branch && strings.Contains(unpushed, commit) {
 			h.Branches[name], wanted = commit, wanted+commit+"\n"
 		}
 	}
@@ -69,11 +71,19 @@ func (git Git) Capture(ctx context.Context, dir string, allBranches bool, sessio
 	if r.err != nil {
 		return r.err
 	}
-	if !dirty && wanted == "" && (h.Head == "" || !strings.Contains(unpushed, h.Head)) {
+	clean := !dirty && wanted == "" && (h.Head == "" || !strings.Contains(unpushed, h.Head))
+	var before header
+	saved := Saved(session)
+	switch servers := json.Unmarshal(saved, &before) == nil && before.Workspace && !workspace; {
+	case servers && clean:
+		return nil
+	case servers:
+		return errors.New("the session holds unpushed work from the server, which this would replace; have the agent push that, and pull the session")
+	case clean:
 		return session.RemoveAll(protocol.ChangesFile)
 	}
 	line, err := json.Marshal(h)
-	if line = append(line, '\n'); err != nil || startsWith(session, line) {
+	if line = append(line, '\n'); err != nil || bytes.Equal(saved, line) {
 		return err
 	}
 	return session.ReplaceWith(protocol.ChangesFile, func(w io.Writer) error {
@@ -116,14 +126,15 @@ func (r *repository) commitWork(ctx context.Context, h *header, session string) 
 	return tree != base
 }
 
-func startsWith(session *home.Session, line []byte) bool {
+// Saved returns a line that identifies the work that a session carries, or nil if it carries none.
+func Saved(session *home.Session) []byte {
 	file, err := session.Open(protocol.ChangesFile)
 	if err != nil {
-		return false
+		return nil
 	}
 	defer file.Close()
-	start, err := io.ReadAll(io.LimitReader(file, int64(len(line))))
-	return err == nil && bytes.Equal(start, line)
+	line, _ := bufio.NewReader(io.LimitReader(file, 1<<20)).ReadBytes('\n') // Restore reports a damaged one.
+	return line
 }
 
 type bounded struct {

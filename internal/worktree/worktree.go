@@ -5,7 +5,6 @@ package worktree
 import (
 	"bytes"
 	"context"
-	"encoding/base64"
 	"fmt"
 	"io"
 	"os/exec"
@@ -18,7 +17,7 @@ import (
 type Command struct {
 	Dir  string
 	Args []string
-	// Env is added to the environment. It may hold a token.
+	// Env is added to the environment.
 	Env    []string
 	Stdin  io.Reader
 	Stdout io.Writer
@@ -74,8 +73,6 @@ type Source struct {
 	Server, Repository string
 	// Branch may be empty for the default, or one that was never pushed, which is then made.
 	Branch string
-	// Token reaches git in its environment alone, so it is on no disk and no command line.
-	Token string
 }
 
 // Clone clones into the folder name inside parent.
@@ -88,10 +85,6 @@ func (git Git) Clone(ctx context.Context, source Source, parent, name string) er
 		return fmt.Errorf("%q is not the name of a branch", source.Branch)
 	}
 	server := strings.TrimSuffix(source.Server, "/") + "/"
-	if source.Token != "" {
-		r.env = append(r.env, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=http."+server+".extraHeader",
-			"GIT_CONFIG_VALUE_0=Authorization: Basic "+base64.StdEncoding.EncodeToString([]byte("x-access-token:"+source.Token)))
-	}
 	r.run(ctx, nil, "clone", "--quiet", "--", server+source.Repository+".git", name)
 	if r.err != nil || source.Branch == "" {
 		return r.err

@@ -22,18 +22,11 @@ func TestUnpushedWorkComesBackOnAFreshClone(t *testing.T) {
 	sh(`git config --global user.name alice; git config --global user.email alice@example.com
 		git init -q -b main seed; cd seed; echo one >a; echo gone >b; echo .env >.gitignore; git add .; git commit -qm one
 		git clone -q --bare . ../hub/acme/app.git; git -C ../hub/acme/app.git update-server-info`)
-	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if _, token, _ := r.BasicAuth(); token != "gho_secret" {
-			w.WriteHeader(http.StatusForbidden)
-			return
-		}
-		http.FileServer(http.Dir(filepath.Join(m.Work, "hub"))).ServeHTTP(w, r)
-	}))
+	hub := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(m.Work, "hub"))))
 	defer hub.Close()
-	git, source := worktree.Local(m.Environ()), worktree.Source{Server: hub.URL, Repository: "acme/app", Branch: "feature", Token: "gho_secret"}
+	git, source := worktree.Local(m.Environ()), worktree.Source{Server: hub.URL, Repository: "acme/app", Branch: "feature"}
 	require.NoError(t, git.Clone(t.Context(), source, m.Work, "old"))
 	require.NoError(t, git.Clone(t.Context(), source, m.Work, "new"))
-	require.Empty(t, sh(`grep -rilE 'gho_secret|extraheader' old || true`))
 	session, err := home.Home{Dir: m.CopilotHome}.Create("s")
 	require.NoError(t, err)
 	defer session.Close()
@@ -55,6 +48,13 @@ func TestUnpushedWorkComesBackOnAFreshClone(t *testing.T) {
 	require.NoFileExists(t, filepath.Join(m.Work, "new", ".env"))
 	_, err = git.Restore(t.Context(), filepath.Join(m.Work, "new"), session)
 	require.ErrorContains(t, err, "work of its own")
+
+	// A laptop's capture, of work or of none, leaves the server's alone.
+	kept := worktree.Saved(session)
+	require.ErrorContains(t, git.Capture(t.Context(), filepath.Join(m.Work, "new"), false, session), "from the server")
+	require.NoError(t, git.Clone(t.Context(), source, m.Work, "clean"))
+	require.NoError(t, git.Capture(t.Context(), filepath.Join(m.Work, "clean"), false, session))
+	require.Equal(t, kept, worktree.Saved(session))
 
 	large := make([]byte, worktree.MaxBytes+1)
 	_, _ = rand.Read(large)

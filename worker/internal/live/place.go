@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"time"
 
 	"github.com/hangar-project/hangar/worker/internal/workspace"
 )
@@ -47,7 +48,9 @@ func (s *Session) findPlace(ctx context.Context) error {
 }
 
 // capture saves the workspace's unpushed work in the session's folder.
-func (s *Session) capture(ctx context.Context) {
+func (s *Session) capture(ctx context.Context, limit time.Duration) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
 	warning := s.pool.Workspaces.Capture(ctx, s.id)
 	s.mu.Lock()
 	defer s.unlock()

@@ -13,8 +13,8 @@ import (
 const (
 	// remoteTurn is how long after its last sign of life a turn on a laptop still counts as running.
 	remoteTurn = 30 * time.Second
-	// lastCapture bounds saving a workspace while the worker shuts down.
-	lastCapture = 8 * time.Second
+	// Saving a workspace runs its repository's filters, which may never end. A shutdown has less time to give.
+	captureTime, lastCaptureTime = 2 * time.Minute, 8 * time.Second
 )
 
 // stored is how a session stands with storage. The session's lock guards it.
@@ -123,14 +123,19 @@ func (s *Session) save(ctx context.Context) error {
 	capture := s.stored.turned || s.run != nil && time.Since(s.stored.saved) > time.Second
 	s.mu.Unlock()
 	if capture {
-		s.capture(ctx)
+		s.capture(ctx, captureTime)
+	}
+	if ctx.Err() != nil {
+		return nil // The worker is shutting down, and leave does all this once more.
 	}
 	s.mu.Lock()
 	s.stored.claimed = s.working()
 	claimed, queued := s.stored.claimed, s.queue.moving()
 	s.mu.Unlock()
+	var err error
 	if claimed {
 		s.pool.Store.Save(s.id)
+		err = s.pool.Workspaces.Touch(s.id)
 	} else {
 		s.pool.Store.Release(s.id)
 	}
@@ -140,7 +145,7 @@ func (s *Session) save(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.unlock()
 	s.stored.turned, s.stored.saved, s.stored.Behind = false, time.Now(), s.pool.Store.State(s.id).Behind
-	return nil
+	return err
 }
 
 func (s *Session) makeWay(context.Context) error {
@@ -193,9 +198,7 @@ func (s *Session) leave() {
 		s.pool.Workspaces.Remove(s.id)
 	}
 	if claimed {
-		ctx, cancel := context.WithTimeout(context.Background(), lastCapture)
-		defer cancel()
-		s.capture(ctx)
+		s.capture(context.Background(), lastCaptureTime)
 		s.pool.Store.Release(s.id)
 	}
 }

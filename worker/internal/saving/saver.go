@@ -102,7 +102,7 @@ func (v *saver) run() {
 			return
 		case closing:
 			wait(v.final, nil, saveEvery)
-		case err != nil && !replica.Unreachable(err) && !v.claimed(v.id):
+		case err != nil && !replica.Unreachable(err) && !replica.Is(err, protocol.CodeLeased) && !v.claimed(v.id):
 			due = time.After(refusedPause)
 		}
 	}
@@ -183,6 +183,8 @@ func (v *saver) conclude(err error) (finished bool) {
 	switch {
 	case replica.Unreachable(err):
 		text = behindText
+	case replica.Is(err, protocol.CodeLeased):
+		text = "Saving is behind: another worker has this session. Hangar saves the changes from here once it lets go."
 	case err != nil && !waiting(err):
 		text = "This session is not fully saved: " + err.Error()
 	}

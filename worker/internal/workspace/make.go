@@ -1,12 +1,10 @@
 package workspace
 
 import (
-	"bufio"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -145,11 +143,8 @@ func (m *Manager) work(id string) string {
 		return ""
 	}
 	defer session.Close()
-	file, err := session.Open(protocol.ChangesFile)
-	if err != nil {
-		return ""
+	if line := worktree.Saved(session); len(line) > 0 {
+		return frame.Hash(line)
 	}
-	defer file.Close()
-	header, _ := bufio.NewReader(io.LimitReader(file, 1<<20)).ReadBytes('\n') // Restoring reports a damaged one.
-	return frame.Hash(header)
+	return ""
 }
