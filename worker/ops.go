@@ -70,6 +70,13 @@ var ops = map[protocol.Op]op{
 	protocol.OpRepositories: {reads, query((*socket).repositories)},
 	protocol.OpBranches:     {reads, query((*socket).branches)},
 
+	protocol.OpUpload:     {changes, query((*socket).upload)},
+	protocol.OpAttachment: {reads, query((*socket).attachment)},
+	protocol.OpFiles:      {reads, query((*socket).files)},
+	protocol.OpIssues:     {reads, query((*socket).issues)},
+	protocol.OpChanges:    {reads, query((*socket).changes)},
+	protocol.OpDiff:       {reads, query((*socket).diff)},
+
 	protocol.OpList:    {reads, query((*socket).list)},
 	protocol.OpResolve: {reads, query((*socket).resolve)},
 	protocol.OpPreview: {reads, query((*socket).preview)},

@@ -12,6 +12,7 @@ import (
 	"github.com/hangar-project/hangar/internal/library"
 	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/worker/internal/agent"
+	"github.com/hangar-project/hangar/worker/internal/checkout"
 	"github.com/hangar-project/hangar/worker/internal/inbox"
 	"github.com/hangar-project/hangar/worker/internal/live"
 	"github.com/hangar-project/hangar/worker/internal/sandbox"
@@ -31,6 +32,10 @@ type user struct {
 	store      *saving.Store
 	workspaces *workspace.Manager
 	inbox      *inbox.Inbox
+	finder     checkout.Finder
+	// openUploads counts the uploads that are announced and not finished.
+	openUploads atomic.Int32
+	searchScope atomic.Pointer[searchScope]
 	// account is whose data this is: a user who has deleted theirs comes back with another.
 	account string
 	// loaded is closed once the fields above, or err, are set, and gone once nothing of the user's runs.

@@ -44,8 +44,8 @@ type Worker struct {
 	metrics metrics
 	mark    sandbox.Mark
 	janitor func() error
-	// downloads maps a token to its download.
-	downloads sync.Map
+	// These map a token to its download, or to its announced upload.
+	downloads, uploads sync.Map
 	// ctx ends when the worker closes.
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -71,7 +71,9 @@ func New(ctx context.Context, options Options) (*Worker, error) {
 	w.janitor = sync.OnceValue(w.startJanitor)
 	w.program = newProgram(w)
 	w.mux.HandleFunc("GET "+protocol.SocketPath, w.serveSocket)
-	w.mux.HandleFunc("GET "+downloadPath+"{token}", w.serveDownload)
+	w.mux.HandleFunc("GET "+downloadPath+"{token}", w.forOurPage(w.serveDownload))
+	w.mux.HandleFunc("POST "+uploadPath+"{token}", w.forOurPage(w.serveUpload))
+	w.mux.HandleFunc("OPTIONS "+uploadPath+"{token}", w.forOurPage(servePreflight))
 	w.mux.HandleFunc("GET /health", func(rw http.ResponseWriter, _ *http.Request) { fmt.Fprintln(rw, "ok") })
 	w.mux.HandleFunc("GET /ready", w.serveReady)
 	w.mux.HandleFunc("GET "+metricsPath, w.serveMetrics)
@@ -84,7 +86,9 @@ func New(ctx context.Context, options Options) (*Worker, error) {
 }
 
 // Patterns are the routes that a server which also runs the functions sends to the worker.
-func (w *Worker) Patterns() []string { return []string{protocol.SocketPath, metricsPath, downloadPath} }
+func (w *Worker) Patterns() []string {
+	return []string{protocol.SocketPath, metricsPath, downloadPath, uploadPath}
+}
 
 func (w *Worker) ServeHTTP(rw http.ResponseWriter, r *http.Request) {
 	// Nothing that a worker serves is a page.

@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { expect, test } from './support/test.js';
 
 test('what is typed and sent before the app has loaded is kept and sent', async ({ chat, machine, page }) => {
@@ -45,14 +46,15 @@ test('each chat has its own draft, which survives a reload', async ({ chat, page
   await expect(chat.message).toHaveValue('for the old chat');
 });
 
-test('a message past the limit is kept, and one at the limit is sent', async ({ chat, page }) => {
+test('a message at the limit is sent as it is, and one past it as an attachment', async ({ chat, machine }) => {
   const script = '<<say Fits.>>';
   const full = script + '𝒳'.repeat(10_000 - script.length);
-  await chat.send(`${full}!`);
-  await expect(page.getByRole('alert')).toContainText('10,001 characters, and the limit is 10,000');
-  await expect(chat.message).toHaveValue(`${full}!`);
   await chat.ask(full, 'Fits.');
-  await expect(page.getByRole('alert')).toBeHidden();
+  await expect(chat.prompts).toHaveText([full]);
+
+  await chat.ask(`<<say Attached.>>${'𝒳'.repeat(10_000)}`, 'Attached.');
+  const [{ prompt }] = await machine.hub('requests', { text: 'The whole message is in message.txt.' });
+  expect(await readFile(/^\* (\S+)/m.exec(prompt)[1], 'utf8')).toBe(`<<say Attached.>>${'𝒳'.repeat(10_000)}`);
 });
 
 test.describe('on a phone, at a plain-http address', () => {

@@ -56,6 +56,7 @@ type Hub struct {
 	codes     map[string]webGrant
 	requests  []ModelRequest
 	lastToken time.Time
+	issues    []Issue
 	gates     map[string]*gate
 
 	repositories []repository
@@ -118,6 +119,7 @@ func (h *Hub) routes() *http.ServeMux {
 
 	mux.HandleFunc("POST /push/{id}", h.takePush)
 
+	h.issueRoutes(mux)
 	h.controls(mux)
 	h.repositoryRoutes(mux)
 	mux.HandleFunc("/", h.serveGit)

@@ -45,9 +45,10 @@ func (h *Hub) revokeAll(a *account) {
 	}
 }
 
-// lookUp finds a token, live or dead. The first use of gho_<login> ties it to that login's account. It needs h.mu.
+// lookUp finds a token, live or dead. The first use of gho_<login>, or of an app's ghu_<login>, ties it
+// to that login's account. It needs h.mu.
 func (h *Hub) lookUp(secret string) *token {
-	if login, ok := strings.CutPrefix(secret, "gho_"); ok && login != "" && h.tokens[secret] == nil {
+	if kind, login, _ := strings.Cut(secret, "_"); (kind == "gho" || kind == "ghu") && login != "" && h.tokens[secret] == nil {
 		h.tokens[secret] = &token{account: h.account(login), scopes: []string{"copilot", "read:org", "read:user", "repo"}}
 	}
 	return h.tokens[secret]

@@ -144,7 +144,7 @@ func (r *run) send(ctx context.Context, conn *socket.Conn) error {
 // follow shows what is new in the turn, answers what it asks, and reports whether it has ended.
 func (r *run) follow(ctx context.Context, conn *socket.Conn) (done bool, err error) {
 	session := r.view.Session
-	queued := slices.Contains(session.Queue, r.prompt)
+	queued := slices.ContainsFunc(session.Queue, func(p protocol.Prompt) bool { return p.ID == r.prompt.ID })
 	if queued && (session.Problem != nil || session.Status == protocol.StatusIdle || session.Status == protocol.StatusInterrupted) {
 		// Left in the queue, it would run whenever someone next used the session.
 		err := conn.Call(ctx, protocol.OpUnqueue, protocol.TargetArgs{Session: r.Session, ID: r.prompt.ID}, nil)

@@ -26,6 +26,9 @@ var (
 	ErrUnavailable = errors.New("GitHub is unavailable")
 
 	errHidden = errors.New("GitHub does not show this to the token")
+	// These two are no verdict on the user either.
+	errLimited  = fmt.Errorf("%w: a rate limit was reached", ErrUnavailable)
+	errRejected = fmt.Errorf("%w: it rejected the request", ErrUnavailable)
 )
 
 // Client talks to one GitHub as one OAuth app.
@@ -79,6 +82,10 @@ func (c *Client) get(ctx context.Context, token, path string, out any) error {
 	// A 403 is also how GitHub reports a rate limit, and how a proxy in between may refuse.
 	case status == http.StatusNotFound, status == http.StatusForbidden && json.Valid(body) && !strings.Contains(string(body), "rate limit"):
 		return errHidden
+	case status == http.StatusTooManyRequests:
+		return errLimited
+	case status == http.StatusUnprocessableEntity:
+		return errRejected
 	case status != http.StatusOK || json.Unmarshal(body, out) != nil:
 		return fmt.Errorf("%w: %s answered %d", ErrUnavailable, path, status)
 	}

@@ -37,6 +37,8 @@ type Item struct {
 	Tool *Tool `json:"tool,omitempty"`
 	// PromptID is the id that the sender gave a user item's prompt.
 	PromptID string `json:"promptId,omitempty"`
+	// Attachments came with a user item. They are never changed in place, and the pointer keeps items comparable.
+	Attachments *[]Attachment `json:"attachments,omitempty"`
 	// Parent is the id of the tool item whose sub-agent produced this item.
 	Parent string `json:"parent,omitempty"`
 }

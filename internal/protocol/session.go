@@ -70,8 +70,10 @@ type Session struct {
 
 // Prompt is a message for the agent. The sender chooses its ID, and a session runs an ID once.
 type Prompt struct {
-	ID   string `json:"id"`
-	Text string `json:"text"`
+	ID string `json:"id"`
+	// Text may be empty if there are attachments. A path in it, written @path or @"a path", is attached too.
+	Text        string       `json:"text"`
+	Attachments []Attachment `json:"attachments,omitempty"`
 }
 
 // Approval is the agent's request to do something. It is denied at Deadline.

@@ -72,7 +72,7 @@ func (f htmlFormat) item(w *bufio.Writer, item protocol.Item) (err error) {
 			return err
 		}
 	} else {
-		fmt.Fprintf(w, "<div class=\"text\">%s</div>\n", escape(item.Text))
+		fmt.Fprintf(w, "<div class=\"text\">%s</div>\n", escape(WithAttachments(item)))
 	}
 	_, err = w.WriteString("</section>\n")
 	return err

@@ -21,7 +21,7 @@ func (markdownFormat) begin(w *bufio.Writer, e Export) {
 }
 
 func (markdownFormat) item(w *bufio.Writer, item protocol.Item) error {
-	level, body := "###", strings.TrimSpace(item.Text)
+	level, body := "###", strings.TrimSpace(WithAttachments(item))
 	if item.Kind == protocol.KindUser {
 		level = "##"
 	}

@@ -88,7 +88,9 @@ func (r *Reducer) Apply(e Event) {
 	case "user.message":
 		if e.IsPrompt() {
 			r.step = strings.Clone(e.ID)
-			r.put(e, protocol.Item{ID: e.ID, Kind: protocol.KindUser, Text: e.Str("content"), PromptID: strings.Clone(e.Str("clientTurnId"))})
+			r.put(e, protocol.Item{
+				ID: e.ID, Kind: protocol.KindUser, Text: e.Str("content"), PromptID: strings.Clone(e.Str("clientTurnId")), Attachments: attachments(e),
+			})
 		}
 	case "assistant.reasoning_delta":
 		if r.thinking == nil {

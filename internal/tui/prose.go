@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hangar-project/hangar/internal/protocol"
+	"github.com/hangar-project/hangar/internal/transcript"
 )
 
 // line is one line of a transcript.
@@ -63,7 +64,7 @@ func (s style) blocks(item protocol.Item) []block {
 		return nil
 	}
 	if item.Tool == nil {
-		b := block{text: item.Text}
+		b := block{text: transcript.WithAttachments(item)}
 		if b.sign, b.ink = s.speaker(item.Kind); item.Kind == protocol.KindAssistant {
 			b.markup = markdown
 		}

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
+import { Add, Dictate } from '../input/hooks';
 import { openPanel } from '../panels/Overlay';
 import type { Mode } from '../protocol';
-import { attempt, configure, connection, conversation, models } from '../state/chat';
+import { attempt, configure, conversation, models, stop } from '../state/chat';
 import { baseName } from '../ui/format';
 import { Icon } from '../ui/Icon';
 import { type Choice, effortChoices, modelChoices } from './choices';
@@ -10,11 +11,27 @@ import { type Choice, effortChoices, modelChoices } from './choices';
 export function Controls(): VNode {
   return (
     <>
+      <Add />
       <ModePicker />
+      <ModelAndEffort />
+      <Dictate />
+      <Stop />
+    </>
+  );
+}
+
+/** The line above the message: where the agent works, and what it has done there. */
+export function Place(): VNode {
+  return (
+    <>
       <Directory />
       <Repository />
-      <ModelAndEffort />
-      <Stop />
+      {conversation.value.directory.value && (
+        <button type="button" class="ghost chip review" onClick={() => openPanel('changes')}>
+          <Icon name="diff" />
+          Changes
+        </button>
+      )}
     </>
   );
 }
@@ -72,9 +89,7 @@ function ModePicker(): VNode {
 }
 
 function Directory(): VNode | null {
-  const { options, session } = conversation.value;
-  // A chosen repository's directory is the server's to name.
-  const cwd = options.value.cwd || session.value?.options.cwd;
+  const cwd = conversation.value.directory.value;
   if (!cwd) return null;
   return (
     <button
@@ -140,7 +155,6 @@ function ModelAndEffort(): VNode | null {
 function Stop(): VNode | null {
   const session = conversation.value.session.value;
   if (!session || session.heldBy || (session.status !== 'working' && session.status !== 'waiting')) return null;
-  const stop = () => attempt(connection.request('stop', { session: session.id }));
   return (
     <button type="button" class="round stop" aria-label="Stop" title="Stop" onClick={stop}>
       <Icon name="stop" />

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { Attachments } from '../input/hooks';
 import type { Prompt } from '../protocol';
 import { attempt, connection, outbox } from '../state/chat';
 import type { Conversation } from '../state/conversation';
@@ -81,7 +82,8 @@ function Waiting({ conversation }: { conversation: Conversation }): VNode {
     <>
       {[...queued, ...unsent.filter(({ id }) => !queued.some((prompt) => prompt.id === id))].map((prompt, index) => (
         <div key={prompt.id} class="item user waiting">
-          <p class="plain">{prompt.text}</p>
+          <Attachments key={String(index < queued.length)} list={prompt.attachments} />
+          {prompt.text && <p class="plain">{prompt.text}</p>}
           <div class="muted late">
             {index < queued.length ? 'Queued' : unsentLabel}
             {index < queued.length && (

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { Attachments, ReadAloud } from '../input/hooks';
 import type { Item } from '../protocol';
 import type { Row } from '../state/transcript';
 import { CopyButton } from '../ui/CopyButton';
@@ -51,7 +52,8 @@ function Content({ item }: { item: Item }): VNode {
   if (item.kind === 'user') {
     return (
       <>
-        <p class="plain">{item.text}</p>
+        <Attachments list={item.attachments} />
+        {item.text && <p class="plain">{item.text}</p>}
         <IconButton icon="rewind" label="Try this turn again" onClick={() => revisit(item)} />
       </>
     );
@@ -61,6 +63,7 @@ function Content({ item }: { item: Item }): VNode {
     <>
       <RichText text={item.text} streaming={running} />
       {!running && <CopyButton label="Copy answer" text={item.text} />}
+      {!running && <ReadAloud id={item.id} />}
     </>
   );
 }

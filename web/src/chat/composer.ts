@@ -2,6 +2,7 @@
 // the on-screen keyboard and a half-composed word.
 import { effect } from '@preact/signals';
 import type { Early } from '../early';
+import { listenForInput } from '../input/hooks';
 import { conversation, draft, send } from '../state/chat';
 import { sends, touchOnly } from './keys';
 import { markdown } from './RichText';
@@ -16,6 +17,7 @@ export function focusComposer(): void {
 export function attachComposer({ sent, handOver }: Early): void {
   handOver.abort();
   takeOver(sent);
+  listenForInput(field);
 
   effect(() => {
     if (field.value !== draft.text.value) field.value = draft.text.value;
@@ -46,7 +48,7 @@ export function attachComposer({ sent, handOver }: Early): void {
 function takeOver(sent: string): void {
   const saved = draft.text.value;
   let typed = field.value;
-  if (typed.startsWith(sent) && send(sent)) typed = typed.slice(sent.length);
+  if (sent && typed.startsWith(sent) && send(sent)) typed = typed.slice(sent.length);
   // Some browsers put the text back themselves after a reload.
   draft.set(typed.startsWith(saved) ? typed : [saved, typed].filter(Boolean).join('\n'));
 }

@@ -1,6 +1,13 @@
 import { signal } from '@preact/signals';
 import type { Early } from '../early';
-import { CloseDisplaced, CloseSignedOut, type Message, PingIntervalSeconds, type Ticket } from '../protocol';
+import {
+  CloseDisplaced,
+  CloseSignedOut,
+  type Download,
+  type Message,
+  PingIntervalSeconds,
+  type Ticket,
+} from '../protocol';
 import { dial } from './dial';
 import { Refusal, Unreachable } from './failure';
 import { api } from './http';
@@ -74,6 +81,11 @@ export class Connection {
       if (state === 'open') this.#socket?.send(frame);
       else if (state === 'lost') void this.connect();
     });
+  }
+
+  /** Has the browser save a file that the worker offers. */
+  save({ path }: Download): void {
+    Object.assign(document.createElement('a'), { href: this.origin + path, download: '' }).click();
   }
 
   /** Drops the socket unless something arrives in time: a half-open one looks healthy for minutes. */

@@ -35,6 +35,12 @@ interface Signatures {
   revoke: [p.Grant, undefined];
   repositories: [undefined, p.Repository[]];
   branches: [p.RepositoryArgs, p.Branches];
+  upload: [p.UploadArgs, p.Upload];
+  attachment: [p.AttachmentArgs, p.Download];
+  files: [p.FilesArgs, p.Files];
+  issues: [p.IssuesArgs, p.Issues];
+  changes: [p.ChangesArgs, p.ChangedFiles];
+  diff: [p.DiffArgs, p.Diff];
   list: [p.Query, p.Listing];
   preview: [p.SessionArgs, p.Preview];
   rename: [p.RenameArgs, undefined];

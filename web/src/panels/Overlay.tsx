@@ -17,6 +17,9 @@ const panels = {
   plan: lazy(() => import('../workbench/Plan')),
   usage: lazy(() => import('../workbench/Usage')),
   rewind: lazy(() => import('../workbench/Rewind')),
+  add: lazy(() => import('../input/Add')),
+  keys: lazy(() => import('../input/Keys')),
+  changes: lazy(() => import('../changes/Changes')),
 } satisfies Record<string, Screen>;
 
 const signIn: Screen = lazy(() => import('./SignIn'));

@@ -1,8 +1,9 @@
 // The app's store: the connection, the session on the screen, and what the user can do with them.
 import { batch, signal } from '@preact/signals';
+import { tooLong, withUploads } from '../input/hooks';
 import { Connection } from '../net/connection';
 import { Refusal } from '../net/failure';
-import { type InboxEntry, MaxPromptChars, type Message, type Models, type Options, type PromptArgs } from '../protocol';
+import type { Attachment, InboxEntry, Message, Models, Options, PromptArgs } from '../protocol';
 import { settings, signedOut } from './account';
 import { Conversation } from './conversation';
 import { Draft, NEW_CHAT } from './draft';
@@ -52,24 +53,37 @@ export function newChat(): void {
   openAddress();
 }
 
-/** Sends a prompt, now or when the connection is back, and reports whether it was taken. */
+/** Sends a text with the draft's attachments, and reports whether it has left the composer. */
 export function send(text: string): boolean {
-  const current = conversation.value;
-  if (!text.trim()) return false;
-  const length = [...text].length;
-  if (length > MaxPromptChars) {
-    const [count, limit] = [length, MaxPromptChars].map((number) => number.toLocaleString('en'));
-    complaint.value = `This message has ${count} characters, and the limit is ${limit}. Shorten it, or send it in parts.`;
+  const attached = draft.attached.value;
+  if (!text.trim() && attached.length === 0) return false;
+  if (tooLong(text) || attached.some(({ pending }) => pending)) {
+    withUploads(({ sendWhenReady }) => sendWhenReady());
     return false;
   }
   batch(() => {
+    draft.take();
+    post(
+      text,
+      attached.map(({ attachment }) => attachment),
+    );
+  });
+  return true;
+}
+
+/** Sends a prompt, now or when the connection is back. */
+export function post(text: string, attachments?: Attachment[]): void {
+  const current = conversation.value;
+  batch(() => {
     complaint.value = '';
-    outbox.add({ session: current.id, prompt: { id: uuid(), text }, new: current.fresh.value });
-    draft.set('');
+    outbox.add({ session: current.id, prompt: { id: uuid(), text, attachments }, new: current.fresh.value });
     if (current.untouched.value) setUntouched(current, false);
     current.jumpToLatest();
   });
-  return true;
+}
+
+export function stop(): void {
+  attempt(connection.request('stop', { session: conversation.value.id }));
 }
 
 export async function configure(options: Options): Promise<void> {
@@ -131,12 +145,12 @@ function openAddress(): void {
 
 /** A chat gets its own address and draft with its first prompt. */
 function setUntouched(current: Conversation, untouched: boolean): void {
-  const typed = draft.text.value;
-  draft.set('');
+  const { text, attached } = draft.take();
   current.untouched.value = untouched;
   history.replaceState(null, '', untouched ? '/' : `/s/${current.id}`);
   draft.open(untouched ? NEW_CHAT : current.id);
-  if (typed) draft.set(typed);
+  if (text) draft.set(text);
+  if (attached.length > 0) draft.attach(attached);
 }
 
 function opened(): void {
@@ -177,7 +191,7 @@ function refused(args: PromptArgs, refusal: Refusal): void {
   // A session whose first prompt was refused does not exist, so its text belongs to the new chat.
   const unborn = here ? current.fresh.value : args.new;
   if (here && unborn && !current.untouched.value) setUntouched(current, true);
-  draft.prepend(unborn ? NEW_CHAT : args.session, args.prompt.text);
+  draft.prepend(unborn ? NEW_CHAT : args.session, args.prompt.text, args.prompt.attachments);
   complaint.value = here
     ? refusal.message
     : `A message for another chat was not sent, and is its draft again. ${refusal.message}`;

@@ -1,7 +1,7 @@
 import { batch, computed, signal } from '@preact/signals';
 import type { Connection } from '../net/connection';
 import type { Refusal } from '../net/failure';
-import type { Options, Session, Update, WatchArgs } from '../protocol';
+import type { Options, Session, Update, WatchArgs, Where } from '../protocol';
 import type { Outbox } from './outbox';
 import { Transcript } from './transcript';
 
@@ -21,6 +21,8 @@ export class Conversation {
   /** Where the view should scroll: to the item with this id, or else to the end. */
   readonly destination = signal<{ item?: string }>({});
   readonly options = computed<Options>(() => ({ ...this.session.value?.options, ...this.fresh.value }));
+  /** Where the agent works. A chosen repository's directory is the server's to name. */
+  readonly directory = computed(() => this.options.value.cwd || this.session.value?.options.cwd || '');
   /** What to add to this device's clock to get the server's. */
   clockOffset = 0;
 
@@ -36,6 +38,10 @@ export class Conversation {
   ) {
     this.#connection = connection;
     this.#outbox = outbox;
+  }
+
+  where(): Where {
+    return { dir: this.directory.value, session: this.fresh.value ? undefined : this.id };
   }
 
   watchArgs(): WatchArgs {

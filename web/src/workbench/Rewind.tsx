@@ -9,21 +9,23 @@ import './rewind.css';
 
 export function Panel(): VNode {
   const session = conversation.value.id;
-  const { id = '', text = '' } = chosenTurn.value ?? {};
+  const { id = '', text = '', attachments } = chosenTurn.value ?? {};
+  // A file that was attached in a terminal is not the browser's to send again.
+  const again = attachments?.filter(({ upload, url }) => upload || url);
   const [files, setFiles] = useState(false);
   const { run, busy, failure } = useAction();
 
   async function rewind(): Promise<void> {
     await connection.request('rewind', { session, id, files });
     conversation.value.jumpToLatest();
-    draft.prepend(session, text);
+    draft.prepend(session, text, again);
     closePanel();
   }
 
   async function fork(before: string): Promise<void> {
     const copy = await connection.request('fork', { session, id: before });
     openSession(copy.session);
-    if (before) draft.prepend(copy.session, text);
+    if (before) draft.prepend(copy.session, text, again);
     closePanel();
   }
 

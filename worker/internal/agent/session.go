@@ -114,7 +114,7 @@ func (s *Session) recordDirectory(ctx context.Context, cwd string) error {
 func (s *Session) Died() <-chan struct{} { return s.process.ended }
 
 // Send starts a turn. The prompt's id comes back in its user.message event.
-func (s *Session) Send(ctx context.Context, prompt protocol.Prompt, mode protocol.Mode) error {
+func (s *Session) Send(ctx context.Context, prompt protocol.Prompt, attachments []Attachment, mode protocol.Mode) error {
 	// The mode decides which tools the model gets, and a resumed session has the one in its log.
 	if _, err := s.sdk.RPC.Mode.Set(ctx, &rpc.ModeSetRequest{Mode: rpc.SessionMode(agentMode(mode))}); err != nil {
 		return err
@@ -122,10 +122,12 @@ func (s *Session) Send(ctx context.Context, prompt protocol.Prompt, mode protoco
 	s.sent.Store(&prompt.ID)
 	s.limitServerWait()
 	if mode == protocol.ModeFleet {
-		_, err := s.sdk.RPC.Fleet.Start(ctx, &rpc.FleetStartRequest{Prompt: &prompt.Text})
+		_, err := s.sdk.RPC.Fleet.Start(ctx, &rpc.FleetStartRequest{Prompt: &prompt.Text, Attachments: sdkAttachments(attachments)})
 		return err
 	}
-	_, err := s.sdk.Send(ctx, copilot.MessageOptions{Prompt: prompt.Text, ClientTurnID: &prompt.ID, AgentMode: agentMode(mode)})
+	_, err := s.sdk.Send(ctx, copilot.MessageOptions{
+		Prompt: prompt.Text, Attachments: sdkAttachments(attachments), ClientTurnID: &prompt.ID, AgentMode: agentMode(mode),
+	})
 	return err
 }
 

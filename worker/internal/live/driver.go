@@ -135,12 +135,12 @@ func (s *Session) send(ctx context.Context, r *run) error {
 		s.unlock()
 		return err
 	}
-	prompt, mode := s.queue.waiting[0].Prompt, s.wanted().Mode
+	prompt, mode, cwd := s.queue.waiting[0].Prompt, s.wanted().Mode, s.options.Cwd
 	r.sending, r.prompted, r.mode = prompt.ID, true, mode
 	s.stored.turned = true
 	s.unlock()
 
-	err := r.agent.Send(ctx, prompt, mode)
+	err := r.agent.Send(ctx, prompt, s.attachments(prompt, cwd), mode)
 	if err != nil {
 		// Only the log can say whether the prompt got through.
 		s.detach()

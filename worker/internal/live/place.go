@@ -47,6 +47,20 @@ func (s *Session) findPlace(ctx context.Context) error {
 	return nil
 }
 
+// Directory returns the session's working directory, and makes it first if it is on another machine.
+func (s *Session) Directory(ctx context.Context) (dir string, err error) {
+	err = s.do(ctx, func(ctx context.Context) (err error) {
+		if s.current() == nil {
+			err = s.findPlace(ctx)
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		dir = s.wanted().Cwd
+		return err
+	})
+	return dir, err
+}
+
 // capture saves the workspace's unpushed work in the session's folder.
 func (s *Session) capture(ctx context.Context, limit time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, limit)

@@ -64,10 +64,13 @@ func (s *Session) Prompt(prompt protocol.Prompt) error {
 	switch length := utf8.RuneCountInString(prompt.Text); {
 	case !promptID.MatchString(prompt.ID):
 		return protocol.Errorf(protocol.CodeInvalid, "A prompt needs an id of up to 64 letters, digits, dots, dashes or underscores.")
-	case strings.TrimSpace(prompt.Text) == "":
+	case strings.TrimSpace(prompt.Text) == "" && len(prompt.Attachments) == 0:
 		return protocol.Errorf(protocol.CodeInvalid, "The message is empty.")
 	case length > protocol.MaxPromptChars:
 		return protocol.Errorf(protocol.CodeLimit, "The message has %d characters, and the limit is 10,000.", length)
+	}
+	if err := checkAttachments(prompt); err != nil {
+		return err
 	}
 	var logged bool
 	err := s.readLog(func(log transcript.Log) (err error) {
@@ -75,6 +78,9 @@ func (s *Session) Prompt(prompt protocol.Prompt) error {
 		return err
 	})
 	if err != nil || logged {
+		return err
+	}
+	if err := s.keepUploads(prompt); err != nil {
 		return err
 	}
 
@@ -88,6 +94,9 @@ func (s *Session) Prompt(prompt protocol.Prompt) error {
 		if err := s.enqueue(prompt, len(s.queue.waiting)); err != nil {
 			return err
 		}
+	}
+	for _, a := range uploadsOf(prompt) {
+		s.shelf().Drop(a)
 	}
 	s.proceed()
 	return nil

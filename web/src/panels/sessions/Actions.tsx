@@ -31,7 +31,7 @@ export function Actions({ session, onDeleted }: Props): VNode {
 
   async function download(form: FormData): Promise<void> {
     const { path } = await connection.request('export', { ...target, format: String(form.get('format')) });
-    Object.assign(document.createElement('a'), { href: connection.origin + path, download: '' }).click();
+    connection.save({ path });
   }
 
   async function remove(): Promise<void> {

@@ -1,0 +1,1 @@
+var e=document.getElementById("message");function o(t,s,i,n=0){e.readOnly||(e.focus(),e.setRangeText(i,t,s,"end"),e.setSelectionRange(e.selectionEnd-n,e.selectionEnd-n),e.dispatchEvent(new Event("input")))}export{e as a,o as b};
