@@ -11,7 +11,7 @@ const platform = `${process.platform}-${process.arch}`;
 const runtime = join(root, `node_modules/@github/copilot-sdk-${platform}/prebuilds/${platform}/copilot-runtime`);
 const cli = join(root, `node_modules/@github/copilot-${platform}/copilot`);
 /** `make test-browser` builds these. */
-const built = (name) => join(root, 'bin', name);
+export const built = (name) => join(root, 'bin', name);
 
 /** A scratch computer with the stand-in for GitHub, and `hangar serve` behind a network that can break. */
 export class Machine {
@@ -84,6 +84,11 @@ export class Machine {
 
   release(name) {
     return this.hub('release', { name });
+  }
+
+  /** Starts an MCP server on loopback, and returns its address. */
+  async mcpServer() {
+    return (await this.#start(built('mcpserver'), ['listen'], {}, /^(http\S+)\n/)).match;
   }
 
   /** Has the real CLI run one turn, and returns the answer. */

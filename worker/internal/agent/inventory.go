@@ -24,7 +24,7 @@ func (r *Runtime) Inventory(ctx context.Context, cwd string) (protocol.Inventory
 	servers, badServers := r.foundServers(k)
 	prompts, badPrompts := toolkit.Prompts(r.options.Box, k.root)
 	skills, badSkills, skillsErr := k.skills(ctx, api)
-	agents, agentsErr := k.agents(ctx, api)
+	agents, agentsErr := k.agents(ctx, api, false)
 	instructions, instructionsErr := k.instructions(ctx, api)
 	tools, toolsErr := builtInTools(ctx, api)
 	if err := cmp.Or(skillsErr, agentsErr, instructionsErr, toolsErr); err != nil {
@@ -91,8 +91,8 @@ func (r *Runtime) foundServers(k kit) ([]protocol.Found, []string) {
 	return found, problems
 }
 
-func (k kit) agents(ctx context.Context, api *rpc.ServerRPC) (all []protocol.Found, err error) {
-	list, err := api.Agents.Discover(ctx, &rpc.AgentsDiscoverRequest{ProjectPaths: []string{k.cwd}})
+func (k kit) agents(ctx context.Context, api *rpc.ServerRPC, repositoryOnly bool) (all []protocol.Found, err error) {
+	list, err := api.Agents.Discover(ctx, &rpc.AgentsDiscoverRequest{ProjectPaths: []string{k.cwd}, ExcludeHostAgents: &repositoryOnly})
 	if err != nil {
 		return nil, err
 	}

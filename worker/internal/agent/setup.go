@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -89,7 +90,8 @@ func (k kit) withhold(ctx context.Context, api *rpc.ServerRPC, c *copilot.Sessio
 			}
 		}
 	}
-	agents, err := k.agents(ctx, api)
+	// Listing more than the repository's agents can ask GitHub, which a first prompt should not wait for.
+	agents, err := k.agents(ctx, api, len(k.allOff(protocol.PartAgent)) == 0)
 	for _, found := range agents {
 		if found.Blocked != "" || k.off(found.Part, found.ID) {
 			// The runtime has no switch for a custom agent, but one given here takes the place of its namesake.
@@ -114,11 +116,26 @@ func (k kit) withholdInstructions(ctx context.Context, api *rpc.SessionRPC) erro
 	var ids []string
 	for _, source := range list.Sources {
 		if k.off(protocol.PartInstructions, k.pathOf(source)) {
-			ids = append(ids, source.ID)
+			ids = append(append(ids, source.ID), k.twinIDs(source)...)
 		}
 	}
 	_, err = api.Options.Update(ctx, &rpc.SessionUpdateOptionsParams{DisabledInstructionSources: ids})
 	return err
+}
+
+var notInID = regexp.MustCompile(`[^a-z0-9]+`)
+
+// twinIDs covers a file in a directory that is in no repository. The runtime reads it a second time, as the
+// working directory's, under an id that it does not list.
+func (k kit) twinIDs(source rpc.InstructionSource) []string {
+	switch {
+	case k.cwd != k.root:
+		return nil
+	case source.ID == "repo-copilot":
+		return []string{"cwd-copilot"}
+	default:
+		return []string{"cwd-model-" + strings.Trim(notInID.ReplaceAllString(strings.ToLower(filepath.Base(k.cwd)+"/"+source.SourcePath), "-"), "-")}
+	}
 }
 
 func (k kit) pathOf(source rpc.InstructionSource) string {

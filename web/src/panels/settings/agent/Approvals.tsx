@@ -32,7 +32,7 @@ function Grants(): VNode {
   return (
     <>
       {!result.grants && <p class="muted">Nothing. The agent asks each time.</p>}
-      <ul class="entries">
+      <ul class="parts">
         {result.grants?.map(({ id, kind, subject = '', title }) => (
           <Row key={id} name={subject} badges={<span class="badge">{kind}</span>} hints={[title]}>
             <div class="actions">
@@ -53,7 +53,7 @@ function Grants(): VNode {
 function Trust({ root }: { root: string }): VNode {
   const trusted = setup.value.trusted ?? [];
   return (
-    <ul class="entries">
+    <ul class="parts">
       {[...new Set([root, ...trusted])].map((path) => (
         <Row
           key={path}

@@ -75,7 +75,7 @@ interface LabelledProps {
 export function Labelled({ label, hint, children }: LabelledProps): VNode {
   const id = useId();
   return (
-    <div class="labelled">
+    <div class="form-field">
       <label for={id}>{label}</label>
       {children({ id, class: 'field', 'aria-describedby': hint && `${id}-hint` })}
       {hint && (

@@ -39,7 +39,7 @@ function FoundList({ inventory, part, empty }: { inventory: Inventory; part: Par
   return (
     <>
       {all.length === 0 && <p class="muted">{empty}</p>}
-      <ul class="entries">
+      <ul class="parts">
         {all.map((found) => (
           <Row
             key={found.id}

@@ -19,7 +19,7 @@ export function Providers(): VNode {
   return (
     <section>
       <p class="muted">A provider’s models appear in the model picker. Its key is sealed, and never shown again.</p>
-      <ul class="entries">
+      <ul class="parts">
         {providers.map((provider) => (
           <Row
             key={provider.name}

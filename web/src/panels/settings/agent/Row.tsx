@@ -34,7 +34,7 @@ export function Row({ name, badges, hints, toggle, children }: Props): VNode {
     run(change(toggle.to(!on)));
   }
   return (
-    <li class="entry" aria-label={name}>
+    <li class="part" aria-label={name}>
       <div class="setting">
         <div>
           <span class="actions">

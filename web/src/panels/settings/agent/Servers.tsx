@@ -40,7 +40,7 @@ export function Servers(): VNode {
     <>
       <Section title="Yours">
         {own.length === 0 && <p class="muted">None yet. A server gives the agent more tools.</p>}
-        <ul class="entries">
+        <ul class="parts">
           {own.map((server) => (
             <ServerRow
               key={server.name}
@@ -59,7 +59,7 @@ export function Servers(): VNode {
         <WithInventory>
           {(inventory) => (
             <>
-              <ul class="entries">
+              <ul class="parts">
                 {inventory.found
                   ?.filter(({ part }) => part === 'server')
                   .map((found) => (

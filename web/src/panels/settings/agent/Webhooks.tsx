@@ -19,7 +19,7 @@ export function Webhooks(): VNode {
   return (
     <section>
       {hooks.length === 0 && <p class="muted">None yet. A webhook is a tool that makes one request to your address.</p>}
-      <ul class="entries">
+      <ul class="parts">
         {hooks.map((hook) => (
           <Row
             key={hook.name}
