@@ -42,13 +42,12 @@ func replicaTurns(b *bench) {
 		const idle = 3 * time.Second
 		f := figures{"watched": operations(func() { time.Sleep(idle) }) / idle.Minutes()}
 		tab.Call(protocol.OpPing, protocol.PingArgs{Hidden: true}, nil)
-		f["hidden"] = operations(func() { time.Sleep(idle) }) / idle.Minutes()
+		time.Sleep(time.Second) // A poll may be under way.
 		f["turn"] = operations(func() { tab.Ask("<<say second>>") })
 		return f
 	})
 	b.report(row{name: "A short turn in the browser: storage operations", unit: "ops", figure: f["turn"]})
 	b.report(row{name: "An idle tab on a screen: storage operations a minute", unit: "ops", figure: f["watched"]})
-	b.report(row{name: "An idle tab off the screen: storage operations a minute", unit: "ops", figure: f["hidden"]})
 }
 
 func replicaMany(b *bench) {

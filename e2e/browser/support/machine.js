@@ -27,7 +27,7 @@ export class Machine {
     this.copilotHome = join(this.home, '.copilot');
     await Promise.all([mkdir(this.work), mkdir(this.copilotHome)]);
     this.url = `http://${host}:${await this.network.listen()}`;
-    this.hubUrl = (await this.#start(built('fakehub'), [], {}, /^(http\S+)\n/)).match;
+    this.hubUrl = (await this.#start(built('fakehub'), [], { PATH: process.env.PATH }, /^(http\S+)\n/)).match;
     this.env = {
       PATH: process.env.PATH,
       LANG: 'C.UTF-8',
