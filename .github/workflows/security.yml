@@ -62,4 +62,4 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version: stable
-      - run: go run github.com/zricethezav/gitleaks/v8@v8.28.0 git --redact --verbose
+      - run: go run github.com/zricethezav/gitleaks/v8@v8.28.0 git --config .github/gitleaks.toml --redact --verbose

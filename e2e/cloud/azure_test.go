@@ -72,7 +72,8 @@ func TestAzure(t *testing.T) {
 	})
 
 	t.Run("each client address has its own limit", func(t *testing.T) {
-		instance := c.startInstance()
+		c.RestartInstance(0)
+		instance := c.instances[0].url.Load()
 		status := func(address string) int {
 			r, err := http.NewRequest(http.MethodGet, instance.String()+"/api/boot", nil)
 			require.NoError(t, err)
