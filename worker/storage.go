@@ -79,7 +79,12 @@ func (s *socket) runStored(op op, request protocol.Request) (result any, err err
 	if err == nil {
 		result, err = op.run(s, request.Args)
 	}
-	// A prompt is saved by its turn, and options by the next one.
+	// A worker in a cloud may lose its disk with its process, so only storage can vouch for a prompt. The turn does not wait.
+	if c := s.user.worker.Config; err == nil && request.Op == protocol.OpPrompt && (c.Team || c.WorkerURL != "") {
+		store.Save(id)
+		store.Flush(s.ctx, id)
+	}
+	// Elsewhere a prompt is saved by its turn, and options by the next one.
 	if err != nil || op.effect != changes || request.Op == protocol.OpPrompt || request.Op == protocol.OpConfigure {
 		return result, err
 	}

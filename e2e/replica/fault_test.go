@@ -1,6 +1,12 @@
 package replica
 
 import (
+	"archive/zip"
+	"bytes"
+	"io"
+	"io/fs"
+	"net/http"
+	"path"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -11,6 +17,7 @@ import (
 
 	"github.com/hangar-project/hangar/e2e/homes"
 	"github.com/hangar-project/hangar/e2e/rig"
+	"github.com/hangar-project/hangar/internal/home"
 	"github.com/hangar-project/hangar/internal/protocol"
 )
 
@@ -167,4 +174,26 @@ func TestASlowFetchShowsItsProgressAndHoldsNothingUp(t *testing.T) {
 	assert.True(t, list(tab, "")[0].Remote)
 	close(arrive)
 	tab.Until("the transcript", func() bool { return len(tab.Items) > 0 })
+}
+
+func TestAnAcknowledgedPromptOutlivesTheWorkersDisk(t *testing.T) {
+	cloud := newCloud(t)
+	worker := cloud.Worker()
+	tab := worker.Tab().NewChat(protocol.Options{})
+	tab.Send("<<wait model>>")
+	require.NoError(t, cloud.GitHub.Await(t.Context(), "model"))
+	queued := tab.Send("<<say queued>>")
+	worker.Kill()
+
+	// The next worker would first wait out the lease.
+	reply, err := cloud.Client().Do(t.Context(), http.MethodGet, "/api/account/export", nil, nil)
+	require.NoError(t, err)
+	defer reply.Body.Close()
+	export, err := io.ReadAll(reply.Body)
+	require.NoError(t, err)
+	stored, err := zip.NewReader(bytes.NewReader(export), int64(len(export)))
+	require.NoError(t, err)
+	journal, err := fs.ReadFile(stored, path.Join(home.SessionsDir, tab.Session.ID, protocol.JournalFile))
+	require.NoError(t, err)
+	assert.Contains(t, string(journal), queued.ID)
 }
