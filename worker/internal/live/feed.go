@@ -12,7 +12,7 @@ import (
 )
 
 // feedBytes is about how much a viewer can miss and still catch up without a snapshot.
-const feedBytes = 1 << 20
+const feedBytes = 256 << 10
 
 // feed numbers a session's changes and keeps the recent ones. Viewers read it at their own pace, so a
 // slow one holds nobody up and has no queue that could overflow.
@@ -34,6 +34,7 @@ func (f *feed) restart() {
 }
 
 func (f *feed) add(change protocol.Change) {
+	change.Add = strings.Clone(change.Add) // It would keep its whole event in memory.
 	f.changes = append(f.changes, change)
 	f.bytes += weight(change)
 	for f.bytes > feedBytes && len(f.changes) > 1 {

@@ -55,6 +55,9 @@ func (s *Session) SavePlan(edit protocol.Plan) (protocol.Plan, error) {
 	if s.readPlan(); s.plan.Revision != edit.Revision && s.plan.Text != edit.Text {
 		return protocol.Plan{}, protocol.Errorf(protocol.CodeConflict, "The plan has been changed since you started editing it.")
 	}
+	if s.isDraft() {
+		return protocol.Plan{}, protocol.Errorf(protocol.CodeConflict, "A new chat has no plan yet. Send a message first.")
+	}
 	folder, err := s.pool.Box.Copilot.Open(s.id)
 	if err != nil {
 		return protocol.Plan{}, err
