@@ -70,7 +70,7 @@ func (k kit) blocked(source string) string {
 	if source != toolkit.Repository || k.trusted {
 		return ""
 	}
-	return "It starts a program or a connection, so it stays off until you trust this repository."
+	return "It starts a program or a connection, so it stays off until you trust this repository under Approvals."
 }
 
 func (r *Runtime) foundServers(k kit) ([]protocol.Found, []string) {

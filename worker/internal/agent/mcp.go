@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -173,18 +174,8 @@ func probe(ctx context.Context, client *copilot.Client, c *copilot.SessionConfig
 	defer func() { _ = client.DeleteSession(lasting, session.SessionID) }() // An empty one is not listed anyway.
 	ctx, cancel := context.WithTimeout(ctx, testTimeout)
 	defer cancel()
-	list, err := session.RPC.MCP.List(ctx)
-	if err != nil {
+	if status, err = awaitServer(ctx, session, name); err != nil || status.Status != string(rpc.MCPServerStatusConnected) {
 		return status, err
-	}
-	status = protocol.ServerStatus{Status: string(rpc.MCPServerStatusFailed), Error: "Copilot does not accept this entry."}
-	for _, server := range list.Servers {
-		if server.Name == name {
-			status = protocol.ServerStatus{Status: string(server.Status), Error: orZero(server.Error)}
-		}
-	}
-	if status.Status != string(rpc.MCPServerStatusConnected) {
-		return status, nil
 	}
 	tools, err := session.RPC.MCP.ListTools(ctx, &rpc.MCPListToolsRequest{ServerName: name})
 	if err != nil {
@@ -194,6 +185,28 @@ func probe(ctx context.Context, client *copilot.Client, c *copilot.SessionConfig
 		status.Tools = append(status.Tools, tool.Name)
 	}
 	return status, nil
+}
+
+// awaitServer asks again while a server is connecting: the runtime's list usually waits for it, but not always.
+func awaitServer(ctx context.Context, session *copilot.Session, name string) (protocol.ServerStatus, error) {
+	for {
+		list, err := session.RPC.MCP.List(ctx)
+		if err != nil {
+			return protocol.ServerStatus{}, cmp.Or(ctx.Err(), err)
+		}
+		at := slices.IndexFunc(list.Servers, func(server rpc.MCPServer) bool { return server.Name == name })
+		if at < 0 {
+			return protocol.ServerStatus{Status: string(rpc.MCPServerStatusFailed), Error: "Copilot does not accept this entry."}, nil
+		}
+		if server := list.Servers[at]; server.Status != rpc.MCPServerStatusPending {
+			return protocol.ServerStatus{Status: string(server.Status), Error: orZero(server.Error)}, nil
+		}
+		select {
+		case <-time.After(100 * time.Millisecond):
+		case <-ctx.Done():
+			return protocol.ServerStatus{}, ctx.Err()
+		}
+	}
 }
 
 func orZero[T any](p *T) (value T) {
