@@ -18,7 +18,8 @@ import (
 
 func TestUploadsMentionsAndDiffsStayWithTheirUser(t *testing.T) {
 	eachLayering(t, func(t *testing.T, w *world) {
-		alice, bob := w.serve().chat("alice"), w.chat("bob")
+		atHome := protocol.Options{Cwd: "~"}
+		alice, bob := w.serve().tab("alice").NewChat(atHome), w.tab("bob").NewChat(atHome)
 		require.Contains(t, shell(alice, `umask 0; mkdir ~/work; cd ~/work; git init -q; echo `+canary+` | tee `+canary+`.txt >note; echo END`), "END")
 		work := w.folder("alice", "home/work")
 		sent, err := alice.Upload(w.url, map[string]string{"sent.txt": canary})

@@ -37,9 +37,10 @@ type plan struct {
 func (m *Manager) make(ctx context.Context, request Request, p plan) (Place, error) {
 	id := request.ID
 	r, work := m.read(id), m.work(id)
-	place, name := Place{Repository: p.repository}, r.Name
-	if p.anew || name == "" || r.Repository != p.repository || work != "" && work != r.Work || !m.exists(m.root(id, name)) {
-		name = scratchName
+	place, name, branch := Place{Repository: p.repository}, r.Name, r.Branch
+	// A new chat's choice comes again with its first prompt, and must not clone again.
+	if p.anew && p.branch != r.Branch || name == "" || r.Repository != p.repository || work != "" && work != r.Work || !m.exists(m.root(id, name)) {
+		name, branch = scratchName, p.branch
 		if p.repository != "" {
 			name = path.Base(p.repository)
 			request.Progress("Cloning " + p.repository + "…")
@@ -58,7 +59,8 @@ func (m *Manager) make(ctx context.Context, request Request, p plan) (Place, err
 		place.Dir = m.root(id, name)
 	}
 	return place, m.update(id, func(r *record) {
-		r.Name, r.Repository, r.Work, r.Saved, r.Kept = name, p.repository, m.work(id), false, r.Kept || place.Remark != ""
+		r.Name, r.Repository, r.Branch = name, p.repository, branch
+		r.Work, r.Saved, r.Kept = m.work(id), false, r.Kept || place.Remark != ""
 		m.moveTo(r, request.Recorded, place.Dir)
 	})
 }

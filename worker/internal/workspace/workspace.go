@@ -62,6 +62,8 @@ type record struct {
 	// Name is that of the workspace that the server made, inside the session's folder in Box.Workspaces.
 	Name       string `json:"name,omitempty"`
 	Repository string `json:"repository,omitempty"`
+	// Branch is the one that was asked for when it was made.
+	Branch string `json:"branch,omitempty"`
 	// Work identifies the saved work that the workspace holds.
 	Work string `json:"work,omitempty"`
 	// Saved is set while all that is in the workspace is pushed, ignored or saved with the session.

@@ -11,17 +11,46 @@ import (
 	"github.com/hangar-project/hangar/e2e/rig"
 	"github.com/hangar-project/hangar/internal/config"
 	"github.com/hangar-project/hangar/internal/home"
+	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/worker/internal/sandbox"
 	"github.com/hangar-project/hangar/worker/internal/workspace"
 )
 
-func TestOnlySavedIdleWorkspacesAreEvictedAndTheyComeBack(t *testing.T) {
+func newBox(t *testing.T) (*rig.Machine, *sandbox.Box) {
 	m := rig.NewMachine(t, rig.Hub(t))
 	c, err := config.LoadServer(m.Environ(), "")
 	require.NoError(t, err)
 	box, err := sandbox.Personal(c, sandbox.Tenant{Token: func() string { return "" }, Mark: "test."}, m.Home, m.Work)
 	require.NoError(t, err)
-	defer box.Close()
+	t.Cleanup(box.Close)
+	return m, box
+}
+
+func TestTheSameChoiceKeepsItsCloneAndAnotherKeepsItsFiles(t *testing.T) {
+	m, box := newBox(t)
+	m.Output("git", "init", "-q", "--bare", "alice/app.git")
+	workspaces := workspace.New(workspace.Options{Box: box, GitHub: m.Work, Crowded: func() bool { return false }, Log: slog.New(slog.DiscardHandler)})
+	choose := func(branch string) workspace.Place {
+		chosen := protocol.Options{Repository: "alice/app", Branch: branch}
+		place, err := workspaces.Prepare(t.Context(), workspace.Request{ID: "s", Chosen: chosen, Progress: func(string) {}})
+		require.NoError(t, err)
+		return place
+	}
+	file := filepath.Join(choose("one").Dir, "file")
+	m.Output("touch", file)
+	assert.Empty(t, choose("one").Remark)
+	assert.FileExists(t, file)
+
+	remark := choose("two").Remark
+	assert.NoFileExists(t, file)
+	kept, err := filepath.Glob(filepath.Join(box.Workspaces, "s", "*", "file"))
+	require.NoError(t, err)
+	require.Len(t, kept, 1)
+	assert.Contains(t, remark, filepath.Dir(kept[0]))
+}
+
+func TestOnlySavedIdleWorkspacesAreEvictedAndTheyComeBack(t *testing.T) {
+	m, box := newBox(t)
 	var crowded bool
 	workspaces := workspace.New(workspace.Options{
 		Box: box, Scratch: true, Log: slog.New(slog.DiscardHandler),
