@@ -41,14 +41,11 @@ func deleteCommand(app *App) *cobra.Command {
 					return errors.Join(append(failures, err)...)
 				}
 			}
-			for _, id := range ids {
-				if err := lib.Delete(ctx, id); err != nil {
-					failures = append(failures, err)
-				} else {
-					fmt.Fprintln(app.Stdout, "Deleted", id)
-				}
+			deleted, err := lib.DeleteAll(ctx, ids)
+			for _, id := range deleted {
+				fmt.Fprintln(app.Stdout, "Deleted", id)
 			}
-			return errors.Join(append(failures, lib.Purge(ctx))...)
+			return errors.Join(append(failures, err, lib.Purge(ctx))...)
 		}),
 	}
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask first")

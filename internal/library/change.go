@@ -108,23 +108,41 @@ func (l *Library) Mark(ctx context.Context, args protocol.MarkArgs) error {
 
 // Delete removes a session from the CLI's database, the disk and the index. It refuses one that a process holds.
 func (l *Library) Delete(ctx context.Context, id string) error {
-	return l.change(ctx, id, func(session *home.Session) error {
-		if err := requireIdle(session); err != nil {
-			return err
+	_, err := l.DeleteAll(ctx, []string{id})
+	return err
+}
+
+// DeleteAll is Delete for many sessions, of which it returns those that went. The CLI's text index has to be
+// read whole to find a session's rows, and this reads it once.
+func (l *Library) DeleteAll(ctx context.Context, ids []string) (deleted []string, err error) {
+	l.changing.Lock()
+	defer l.changing.Unlock()
+	var failures []error
+	passes := func(err error) bool {
+		failures = append(failures, err)
+		return err == nil
+	}
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !passes(l.checkIdle(id)) })
+	// The database goes first, because it is the step that can be refused, and then nothing has changed.
+	if len(ids) == 0 || !passes(storeOf(l.home).forget(ctx, ids)) {
+		return nil, errors.Join(failures...)
+	}
+	for _, id := range ids {
+		// The session may have been opened while the database was waited for.
+		if passes(l.checkIdle(id)) && passes(l.home.Dismiss(id)) && passes(l.home.Remove(id)) {
+			deleted = append(deleted, id)
 		}
-		// The database goes first, because it is the step that can be refused, and then nothing has changed.
-		if err := storeOf(l.home).forget(ctx, id); err != nil {
-			return err
-		}
-		// Windows cannot remove a folder that is open.
-		if err := session.Close(); err != nil {
-			return err
-		}
-		if err := l.home.Dismiss(id); err != nil {
-			return err
-		}
-		return l.home.Remove(id)
-	})
+	}
+	return deleted, errors.Join(append(failures, l.Refresh(ctx, deleted...))...)
+}
+
+func (l *Library) checkIdle(id string) error {
+	session, err := l.open(id)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	return requireIdle(session)
 }
 
 func (l *Library) change(ctx context.Context, id string, edit func(*home.Session) error) error {

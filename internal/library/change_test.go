@@ -123,3 +123,17 @@ func TestADeletedSessionsWordsLeaveTheIndexFile(t *testing.T) {
 	require.Eventually(t, func() bool { return !inFile("kmidfrotz") }, time.Minute, 20*time.Millisecond)
 	require.Len(t, f.search("ordinary"), 38)
 }
+
+func TestDeletingManyGoesOnPastALiveOne(t *testing.T) {
+	f := newFixture(t)
+	a, live, b := f.add(homes.Workspace{Name: "A"}, "a"), f.add(homes.Workspace{Name: "Live"}, "b"), f.add(homes.Workspace{Name: "B"}, "c")
+	db := f.store(`CREATE TABLE sessions(id, summary); INSERT INTO sessions VALUES(?, ''), (?, ''), (?, '')`, a.ID, live.ID, b.ID)
+	f.hold(live)
+	deleted, err := f.DeleteAll(t.Context(), []string{a.ID, live.ID, b.ID})
+	require.ErrorIs(t, err, home.ErrLive)
+	assert.Equal(t, []string{a.ID, b.ID}, deleted)
+	var rows string
+	require.NoError(t, db.QueryRow(`SELECT group_concat(id) FROM sessions`).Scan(&rows))
+	assert.Equal(t, live.ID, rows)
+	assert.Equal(t, []string{"Live"}, titles(f.search("")))
+}

@@ -3,6 +3,7 @@ package library
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"fmt"
 	"hash/fnv"
 	"os"
@@ -150,8 +151,8 @@ func (s *store) notes(ctx context.Context, id string) notes {
 	return n
 }
 
-// forget removes a session's rows from every table that has any, all or none.
-func (s *store) forget(ctx context.Context, id string) error {
+// forget removes the sessions' rows from every table that has any, all or none.
+func (s *store) forget(ctx context.Context, ids []string) error {
 	if s.path == "" {
 		return nil
 	}
@@ -160,7 +161,7 @@ func (s *store) forget(ctx context.Context, id string) error {
 		return err
 	}
 	defer db.Close()
-	switch err := deleteRows(ctx, db, id); {
+	switch err := deleteRows(ctx, db, ids); {
 	case locked(err):
 		return protocol.Errorf(protocol.CodeUnavailable, "Another program has locked %s, so nothing was deleted. Try again when Copilot is idle.", home.StoreFile)
 	case err != nil && sqliteCode(err) != sqlite3.SQLITE_NOTADB:
@@ -169,7 +170,7 @@ func (s *store) forget(ctx context.Context, id string) error {
 	return nil
 }
 
-func deleteRows(ctx context.Context, db *sql.DB, id string) error {
+func deleteRows(ctx context.Context, db *sql.DB, ids []string) error {
 	tx, err := db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
@@ -177,14 +178,15 @@ func deleteRows(ctx context.Context, db *sql.DB, id string) error {
 	defer func() { _ = tx.Rollback() }()
 	var statements sql.NullString
 	err = tx.QueryRowContext(ctx, `
-		SELECT group_concat(format('DELETE FROM "%w" WHERE "%w" = ?1', t.name, c.name), ';' ORDER BY t.name = 'sessions')
+		SELECT group_concat(format('DELETE FROM "%w" WHERE "%w" IN (SELECT value FROM json_each(?1))', t.name, c.name), ';' ORDER BY t.name = 'sessions')
 		FROM pragma_table_list t, pragma_table_info(t.name) c
 		WHERE t.schema = 'main' AND t.type IN ('table', 'virtual')
 			AND (c.name = 'session_id' OR t.name = 'sessions' AND c.name = 'id')`).Scan(&statements)
 	if err != nil || !statements.Valid {
 		return err
 	}
-	if _, err := tx.ExecContext(ctx, statements.String, id); err != nil {
+	list, _ := json.Marshal(ids) // Strings always encode.
+	if _, err := tx.ExecContext(ctx, statements.String, string(list)); err != nil {
 		return err
 	}
 	return tx.Commit()
