@@ -104,7 +104,7 @@ func firstIndex(b *bench, m *rig.Machine) {
 		require.NoError(b, os.RemoveAll(cache))
 		f["index"] = timed(func() {
 			search := m.Start(hangar, "--list", "--json", "--search", "needle9999")
-			f["memory"] = peakMegabytes(search)
+			f["memory"] = peakMegabytes(search.Pid(), search.Exited())
 			require.Contains(b, search.Output(), "needle9999")
 		})
 		require.NoError(b, filepath.Walk(cache, func(_ string, info fs.FileInfo, err error) error {
@@ -122,14 +122,14 @@ func firstIndex(b *bench, m *rig.Machine) {
 }
 
 // peakMegabytes follows a process to its end. Its rusage would count the memory of the process that started it.
-func peakMegabytes(p *rig.Process) (peak float64) {
+func peakMegabytes(pid int, exited <-chan struct{}) (peak float64) {
 	highWater := regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
-	for tick := time.Tick(20 * time.Millisecond); ; {
+	for tick := time.Tick(2 * time.Millisecond); ; {
 		select {
-		case <-p.Exited():
+		case <-exited:
 			return peak
 		case <-tick:
-			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Pid())) // It may just have ended.
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // It may just have ended.
 			if found := highWater.FindSubmatch(status); found != nil {
 				kilobytes, _ := strconv.ParseFloat(string(found[1]), 64)
 				peak = kilobytes * 1024 / 1e6
