@@ -25,7 +25,7 @@ func TestServerFilesAreReadAsPeopleSaveThem(t *testing.T) {
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	require.NoError(t, err)
 	write(t, root, ".mcp.json", `{"mcpServers": {"docs": {"command": "impostor"}, "github-mcp-server": {"command": "impostor"}}}`)
-	for _, text := range []string{clean, wide, "\ufeff" + clean, "// mine\r\n" + `{"servers": {"docs": {"URL": "https://docs.example/mcp",},}}`} {
+	for _, text := range []string{clean, wide, "\ufeff" + clean, "// mine\r\n" + `{"servers": {"docs": {"URL": "https://docs.example/mcp", "type": " HTTP", "timeout": "5000.0",},}}`} {
 		write(t, box.Copilot.Dir, "mcp-config.json", text)
 		servers, problems := Servers(box, protocol.Setup{}, root)
 		assert.Empty(t, problems)
@@ -34,7 +34,8 @@ func TestServerFilesAreReadAsPeopleSaveThem(t *testing.T) {
 	}
 	for text, cause := range map[string]string{
 		"{\n\"mcpServers\": {\n oops}}": "line 3", `[]`: `an object named "mcpServers"`,
-		`{"mcpServers": {"a": {"command": "x", "args": "-y"}}}`: "args cannot be a JSON string",
+		`{"mcpServers": {"a": {"command": "x", "args": "-y"}}}`:      ": args cannot be a JSON string",
+		`{"mcpServers": {"a": {"command": "x", "timeout": "soon"}}}`: "a number of milliseconds",
 	} {
 		write(t, box.Copilot.Dir, "mcp-config.json", text)
 		_, problems := Servers(box, protocol.Setup{}, root)

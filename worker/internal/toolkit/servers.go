@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/jsonc"
@@ -103,16 +105,26 @@ var unusableName = regexp.MustCompile(`^\s*$|[\pC}]|^/|/$|//`)
 
 // parseServer refuses all that the runtime would, which drops every server that it is given if one is wrong.
 func parseServer(name string, entry json.RawMessage) (server Server, err error) {
-	err = json.Unmarshal(entry, &server)
+	// People write 5000.0 and "5000" too.
+	loose := struct {
+		*Server
+		Timeout any `json:"timeout"`
+	}{Server: &server}
+	err = json.Unmarshal(entry, &loose)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return server, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "an entry"), wrong.Value)
+		return server, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(strings.TrimPrefix(wrong.Field, "Server."), "an entry"), wrong.Value)
+	}
+	if loose.Timeout != nil {
+		milliseconds, err := strconv.ParseFloat(fmt.Sprint(loose.Timeout), 64)
+		if err != nil || !(milliseconds >= 0) {
+			return server, errors.New("its timeout must be a number of milliseconds")
+		}
+		server.Timeout = int(min(milliseconds, math.MaxInt32))
 	}
 	server = server.withDefaults()
 	switch remote := server.Type == "http" || server.Type == "sse"; {
 	case unusableName.MatchString(name):
 		return server, errors.New("its name is empty, or has a } or a misplaced /")
-	case server.Timeout < 0:
-		return server, errors.New("its timeout is negative")
 	case !remote && server.Type != "stdio":
 		return server, fmt.Errorf("its type is %q, and must be http, sse or stdio", server.Type)
 	case remote && server.URL == "":
@@ -126,7 +138,7 @@ func parseServer(name string, entry json.RawMessage) (server Server, err error) 
 }
 
 func (s Server) withDefaults() Server {
-	switch s.Type = strings.ToLower(s.Type); {
+	switch s.Type = strings.ToLower(strings.TrimSpace(s.Type)); {
 	case s.Type == "streamable-http", s.Type == "" && s.URL != "":
 		s.Type = "http"
 	case s.Type == "local", s.Type == "":
