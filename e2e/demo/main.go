@@ -41,14 +41,14 @@ func main() {
 
 func newMachine(t rig.T) *rig.Machine {
 	var model model
-	hub, err := fakehub.Start(fakehub.Options{Improvise: model.improvise, Models: []string{"scripted-demo", "scripted-demo-mini"}})
+	hub, err := fakehub.Start(fakehub.Options{Improvise: model.improvise, Models: []string{mainModel, mainModel + "-mini"}})
 	require.NoError(t, err)
 	t.Cleanup(hub.Close)
 
 	m := rig.NewMachine(t, hub)
-	m.Setenv("GITHUB_CLIENT_ID="+fakehub.ClientID, "ALLOWED_GITHUB_USERS=alice", "COPILOT_MODEL=scripted-demo")
+	m.Setenv("GITHUB_CLIENT_ID="+fakehub.ClientID, "ALLOWED_GITHUB_USERS=alice", "COPILOT_MODEL="+mainModel)
 	m.Work = filepath.Join(m.Home, "invoice-api")
-	model.project = m.Work
+	model.project, model.hub = m.Work, hub
 
 	require.NoError(t, os.CopyFS(m.Work, os.DirFS(filepath.Join(rig.Root(), "e2e", "demo", "testdata", "invoice-api"))))
 	m.Output("git", "init", "--initial-branch=main")

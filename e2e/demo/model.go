@@ -11,8 +11,11 @@ import (
 )
 
 const (
+	mainModel = "scripted-demo"
+
 	label = "*This is the demo's scripted model. It is not an AI, and it answers every prompt from a script.*\n\n"
-	menu  = "\n\nTry **long answer** or **rate limit** next. Any other prompt repeats the tour."
+	menu  = "\n\nTry **question**, **long answer** or **rate limit** next, or change **Ask** below to Plan, Autopilot or Fleet. " +
+		"Any other prompt repeats the tour."
 
 	bug = "  const tax = Math.floor(net * taxRate);"
 	fix = "  const tax = Math.round(net * taxRate);"
@@ -35,27 +38,48 @@ var wrapping = regexp.MustCompile(`(?s)<\w+>.*?</\w+>`)
 
 // model answers ordinary prompts. Its tools name the sample project in full, so that they never touch another
 // folder that a session was started in.
-type model struct{ project string }
+type model struct {
+	project string
+	hub     *fakehub.Hub
+}
 
 func (m *model) improvise(prompt string, results []string) steps {
-	prompt = strings.ToLower(wrapping.ReplaceAllString(prompt, ""))
+	request := m.request(prompt)
+	prompt = strings.TrimSpace(strings.ToLower(wrapping.ReplaceAllString(prompt, "")))
 	switch {
+	case prompt == "": // It was all wrapping: the runtime's word that a sub-agent has ended.
+		return say("An agent has reported back.")
+	case strings.HasPrefix(prompt, scoutMark):
+		return m.scout(strings.TrimPrefix(prompt, scoutMark))
+	case strings.HasPrefix(prompt, fleetMark):
+		return fleet()
+	case strings.HasPrefix(prompt, planMark):
+		return m.plan(request, results)
+	case offers(request, "task_complete"):
+		return m.tour(results, true)
+	case strings.Contains(prompt, "question"):
+		return question(results)
 	case strings.Contains(prompt, "rate limit"):
 		return steps{{Verb: "fail", Arg: "429"}}
 	case strings.Contains(prompt, "long answer"):
 		return say(label + strings.Repeat("This answer goes on for a while. Reload the page, open it in a second tab, "+
 			"queue a follow-up or press **Stop**: the run belongs to the session, so nothing is lost.\n\n", 60))
 	default:
-		return m.tour(results)
+		return m.tour(results, false)
 	}
 }
 
-func (m *model) tour(results []string) steps {
+// tour fixes the sample bug. On autopilot, its last words have to go through the tool that ends the task.
+func (m *model) tour(results []string, autopilot bool) steps {
 	file, cd := filepath.Join(m.project, "src", "total.js"), "cd '"+m.project+"' && "
 	const test = "node --test --test-reporter=spec"
 	ending := "The tests did not pass, so a step must have been denied. A real model would try another way."
-	if len(results) > 0 && strings.Contains(results[len(results)-1], "fail 0") {
+	if slices.ContainsFunc(results, func(result string) bool { return strings.Contains(result, "fail 0") }) {
 		ending = summary
+	}
+	end := say(ending + menu)
+	if autopilot {
+		end = append(tool("task_complete", arguments{"summary": ending + menu}), say("That was all done unasked.")...)
 	}
 	return slices.Concat(
 		typed("think", "The sample project has a failing test. I will run it to see the failure, read the code, "+
@@ -68,7 +92,7 @@ func (m *model) tour(results []string) steps {
 		say("`Math.floor` drops the fraction of a cent. It should round."),
 		tool("edit", arguments{"path": file, "old_str": bug, "new_str": fix}),
 		tool("bash", arguments{"command": cd + test, "description": "Run the tests again"}),
-		say(ending+menu),
+		end,
 	)
 }
 
@@ -84,6 +108,6 @@ func typed(verb, text string) steps {
 }
 
 func tool(name string, args arguments) steps {
-	text, _ := json.Marshal(args) // they are all strings
+	text, _ := json.Marshal(args) // they are strings and lists of strings
 	return steps{{Verb: "tool", Arg: name + " " + string(text)}}
 }
