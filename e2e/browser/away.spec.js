@@ -114,6 +114,18 @@ test('the app can be installed, and says why it is offline', async ({ chat, page
   expect(await page.evaluate(() => caches.keys())).toEqual([]);
 });
 
+test('an installed app, which has no address bar, takes a pasted link', async ({ page, machine }) => {
+  // Chromium cannot emulate a display mode.
+  await page.addInitScript(() => {
+    const real = matchMedia;
+    window.matchMedia = (query) => real(query.replace('standalone', 'browser'));
+  });
+  await page.goto(machine.url);
+  await page.getByRole('textbox', { name: 'Paste a sign-in link' }).fill(` ${machine.link} `);
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('button', { name: 'New chat' })).toBeVisible();
+});
+
 test('tabs that are open across an upgrade move to the new app, and lose nothing', async ({ chat, machine }) => {
   await chat.ask('<<say Before.>>', 'Before.');
   await controlled(chat.page);

@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { useLayoutEffect } from 'preact/hooks';
 import { outdated } from '../away/upgrade';
 import { openPanel } from '../panels/Overlay';
 import type { Question, Session } from '../protocol';
@@ -15,11 +16,16 @@ import {
 import { IconButton } from '../ui/Icon';
 import { lazy } from '../ui/lazy';
 import { ApprovalCard } from './ApprovalCard';
+import { focusComposer } from './composer';
 
 /** Everything that needs the user's attention, just above the composer. */
 export function Notices(): VNode {
   const session = conversation.value.session.value;
   const approvals = session?.approvals ?? [];
+  // A card that has been answered goes, and would leave the keyboard nowhere.
+  useLayoutEffect(() => {
+    if (document.activeElement === document.body) focusComposer();
+  }, [approvals[0]?.id, session?.questions?.[0]?.id]);
   const dismiss = () => {
     complaint.value = '';
   };

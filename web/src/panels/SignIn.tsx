@@ -31,6 +31,7 @@ export function Panel(): VNode {
         </button>
       )}
       {deviceFlow && <DeviceFlow secondary={!!webFlow} />}
+      {!team && matchMedia('(display-mode: standalone)').matches && <PastedLink />}
       {!team && (
         <ul>
           <li>
@@ -44,6 +45,32 @@ export function Panel(): VNode {
         </ul>
       )}
     </main>
+  );
+}
+
+/** An installed app has no address bar, and a phone opens a scanned link in its browser instead. */
+function PastedLink(): VNode {
+  function open(event: SubmitEvent): void {
+    event.preventDefault();
+    const link = new FormData(event.currentTarget as HTMLFormElement).get('link');
+    location.hash = new URL(String(link)).hash;
+  }
+  const label = 'Paste a sign-in link';
+  return (
+    <form onSubmit={open}>
+      <input
+        class="field"
+        name="link"
+        type="url"
+        pattern=".+#link=.+"
+        aria-label={label}
+        placeholder={label}
+        required
+      />
+      <button type="submit" class="button">
+        Open
+      </button>
+    </form>
   );
 }
 
