@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { audit } from './support/audit.js';
 import { shell, tool } from './support/chat.js';
@@ -49,11 +50,23 @@ test('every screen meets WCAG 2.2 AA, keeps still and keeps its names', async ({
     await expect(dialogs).toHaveCount(before);
   }
 
+  execFileSync('git', ['init', '-q'], { cwd: machine.work, env: machine.env });
   await chat.connected();
   await check('welcome', 'Message', 'Conversation', 'Send', 'New chat', 'Sessions', 'Settings');
   await visit('directory', 'Working directory');
   await visit('repository', /^Repository/);
   await visit('empty inbox', 'Inbox');
+  await visit('attach', 'Attach and more');
+  await page.keyboard.press('ControlOrMeta+/');
+  await expect(dialogs).toContainText('Find a session');
+  await check('shortcuts');
+  await close();
+  const orders = { name: 'orders.csv', mimeType: 'text/csv', buffer: Buffer.from('id,cents\n1,1999\n') };
+  await page.locator('input[type=file]').setInputFiles(orders);
+  await expect(chat.button('Remove orders.csv')).toBeVisible();
+  await chat.message.fill('/');
+  await expect(page.getByRole('listbox').getByRole('option').first()).toBeVisible();
+  await check('palette', 'Message', 'Send');
 
   const file = join(machine.work, 'total.js');
   await chat.ask('Fix the rounding<<say Looking.>>', 'Looking.');
@@ -79,6 +92,12 @@ test('every screen meets WCAG 2.2 AA, keeps still and keeps its names', async ({
   await check('conversation');
   await visit('rewind', 'Try this turn again');
   await visit('usage', /^Usage/);
+  await visit('changes', /^Changes/, async () => {
+    await chat.button('1 + export const rate').click();
+    await expect(page.getByRole('textbox', { name: 'Comment on line 1' })).toBeVisible();
+    await check('comment');
+    await chat.button('Cancel').click();
+  });
 
   const plan = join(machine.copilotHome, 'session-state', chat.session, 'plan.md');
   await page.getByRole('combobox', { name: 'Way of working' }).selectOption('plan');
@@ -168,7 +187,17 @@ test('the keyboard alone gets through a turn and every panel, and always shows w
   await chat.answered('Ibis');
   await expect(chat.message).toBeFocused();
 
-  for (const opener of ['Working directory', 'Sessions', 'Inbox', 'Settings', /^Usage/, 'Try this turn again']) {
+  const openers = [
+    'Attach and more',
+    'Working directory',
+    'Changes',
+    'Sessions',
+    'Inbox',
+    'Settings',
+    /^Usage/,
+    'Try this turn again',
+  ];
+  for (const opener of openers) {
     await press(opener);
     const dialog = page.getByRole('dialog');
     await expect(dialog).toBeVisible();

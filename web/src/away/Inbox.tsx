@@ -97,7 +97,7 @@ function Summary({ entry: { session, title, project, need, detail, at } }: { ent
       <span class="about muted">
         <span class={`badge ${tone}`}>{label}</span>
         <span class="clip">{project}</span>
-        <span>{age(at)}</span>
+        <span>· {age(at)}</span>
       </span>
     </SessionLink>
   );

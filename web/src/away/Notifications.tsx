@@ -12,7 +12,7 @@ export function Notifications(): VNode {
   useEffect(() => void (wanted() && !pushing.value && run(renewPush())), []);
   const blocked = obstacle();
   const on = pushing.value && !blocked;
-  const hint = blocked ?? 'When Copilot needs you or has finished, and you are not looking.';
+  const hint = blocked ?? 'Hear when Copilot needs you or has finished.';
   // A disabled button would lose the keyboard's focus.
   const act = (work: () => Promise<unknown>) => () => busy || run(work());
   return (

@@ -35,6 +35,6 @@ function reloadWhenFree(earlier?: string): void {
   const fields = document.querySelectorAll<HTMLInputElement>('textarea, input:not([type=checkbox], [type=radio])');
   const text = [...fields].map(({ value }) => value).join('');
   const kept = !text || (text === earlier && keys('draft.').some((key) => load(key) === text));
-  if (kept && !document.querySelector('dialog[open], .user.waiting, progress')) location.reload();
+  if (kept && !document.querySelector('dialog[open], .user.waiting, .tray li, .listening')) location.reload();
   else setTimeout(reloadWhenFree, PAUSE_MS, text);
 }

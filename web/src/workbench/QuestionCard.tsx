@@ -85,7 +85,7 @@ function PlanAnswers({ answer }: Props): VNode {
         <button type="button" class="button" onClick={() => answer({ mode: 'autopilot' })}>
           Run on autopilot
         </button>
-        <button type="button" class="ghost" onClick={() => openPanel('plan')}>
+        <button type="button" class="button" onClick={() => openPanel('plan')}>
           Review and edit
         </button>
       </div>
