@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { audit } from './support/audit.js';
+import { audit, plantedFaults } from './support/audit.js';
 import { shell, tool } from './support/chat.js';
+import { built } from './support/machine.js';
 import { controlled } from './support/push.js';
 import { expect, test } from './support/test.js';
 
@@ -51,6 +53,8 @@ test('every screen meets WCAG 2.2 AA, keeps still and keeps its names', async ({
   }
 
   execFileSync('git', ['init', '-q'], { cwd: machine.work, env: machine.env });
+  const servers = { mcpServers: { diner: { type: 'stdio', command: built('mcpserver'), args: [], tools: ['*'] } } };
+  await writeFile(join(machine.copilotHome, 'mcp-config.json'), JSON.stringify(servers));
   await chat.connected();
   await check('welcome', 'Message', 'Conversation', 'Send', 'New chat', 'Sessions', 'Settings');
   await visit('directory', 'Working directory');
@@ -114,8 +118,20 @@ test('every screen meets WCAG 2.2 AA, keeps still and keeps its names', async ({
   await visit('plan', 'Review and edit');
 
   await chat.button('New chat').click();
-  await chat.send('Update the changelog<<wait away>><<say I added the fix under Unreleased.>>');
-  await machine.hub('await', { name: 'away' });
+  const scout = { name: 'scout', description: 'Read the changelog', agent_type: 'explore', model: 'claude-sonnet-4.6' };
+  // Escaped, so that only the sub-agent's model reads it as a script.
+  const script = '<<say It has an Unreleased part.>><<wait away>>'
+    .replaceAll('<', '\\u003c')
+    .replaceAll('>', '\\u003e');
+  await chat.send(
+    `Update the changelog${tool('diner-book', {})}${tool('task', { ...scout, prompt: '@' }).replace('@', script)}<<say Added.>>`,
+  );
+  await chat.button('Allow').click();
+  await page.getByLabel('Guest').fill('Ada');
+  await check('form');
+  await chat.button('Submit').click();
+  await expect(chat.tools.locator('.nest')).toContainText('Unreleased');
+  await check('sub-agent');
   await chat.button('New chat').click();
   await machine.release('away');
   await visit('inbox', 'Inbox 2');
@@ -139,6 +155,9 @@ test('every screen meets WCAG 2.2 AA, keeps still and keeps its names', async ({
     }
   });
 
+  await page.goto(`${machine.url}/s/gone`);
+  await expect(page.getByText('Session not found')).toBeVisible();
+  await check('not found');
   await controlled(page);
   machine.network.cut();
   await expect(page.getByText('Reconnecting…')).toBeVisible();
@@ -154,8 +173,7 @@ test('every screen meets WCAG 2.2 AA, keeps still and keeps its names', async ({
   await expect(page.getByText('Waiting for GitHub')).toBeVisible();
   await check('device code');
 
-  await page.emulateMedia({ reducedMotion: 'no-preference' });
-  await expect.poll(() => page.evaluate(() => document.getAnimations().length)).toBeGreaterThan(0);
+  expect(await plantedFaults(page)).toEqual(expect.arrayContaining(['motion', 'color-contrast', 'button-name']));
 });
 
 test('the keyboard alone gets through a turn and every panel, and always shows where it is', async ({ chat, page }) => {

@@ -48,5 +48,5 @@ func TestEveryModeHasAScript(t *testing.T) {
 
 	autopilot := chat(protocol.ModeAutopilot)
 	autopilot.Ask("hello")
-	autopilot.Sees("Both tests pass")
+	require.Contains(t, autopilot.Last().Text, "Both tests pass")
 }

@@ -79,7 +79,7 @@ func (m *model) tour(results []string, autopilot bool) steps {
 	}
 	end := say(ending + menu)
 	if autopilot {
-		end = append(tool("task_complete", arguments{"summary": ending + menu}), say("That was all done unasked.")...)
+		end = tool("task_complete", arguments{"summary": ending + menu})
 	}
 	return slices.Concat(
 		typed("think", "The sample project has a failing test. I will run it to see the failure, read the code, "+

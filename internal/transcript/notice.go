@@ -3,6 +3,7 @@ package transcript
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/hangar-project/hangar/internal/protocol"
@@ -36,7 +37,10 @@ func (r *Reducer) applyNotice(e Event) {
 			item.Text = "Earlier turns were summarised to make room."
 		}
 	case "session.autopilot_stopped":
-		item.Text = "Autopilot stopped before the task was marked complete."
+		// A completed task has its summary, and a stop or an error has its own item.
+		if !slices.Contains([]string{"task_complete", "aborted", "error"}, e.Str("reason")) {
+			item.Text = "Autopilot stopped before the task was marked complete."
+		}
 	case "session.task_complete":
 		item.Kind, item.Text = protocol.KindAssistant, e.Str("summary")
 	}

@@ -23,9 +23,11 @@ const promised = [
 
 /**
  * Checks what a page shows, on both devices and in both themes. `shows` lists the promised names that must be there.
- * With SCREENSHOTS set to a folder, it saves the phone's dark look and the desktop's light one.
+ * SCREENS, a pattern, picks the screens to check. With SCREENSHOTS set to a folder, it saves the phone's dark look and
+ * the desktop's light one.
  */
 export async function audit(page, devtools, screen, shows) {
+  if (!new RegExp(process.env.SCREENS ?? '').test(screen)) return;
   if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source);
   await expect(page.locator('.placeholder .spinner')).toHaveCount(0);
   for (const { name, size, touch, themes } of devices) {
@@ -43,6 +45,18 @@ export async function audit(page, devtools, screen, shows) {
     const folder = process.env.SCREENSHOTS;
     if (folder) await page.screenshot({ path: join(folder, `${screen}-${name}.png`) });
   }
+}
+
+/** Plants one fault of each kind, and returns the kinds that are found. */
+export async function plantedFaults(page) {
+  await page.evaluate(axe.source);
+  await page.evaluate(() => {
+    const tiny = () => Object.assign(document.createElement('button'), { style: 'width: 8px; height: 8px' });
+    const faint = Object.assign(document.createElement('p'), { textContent: 'Faint', style: 'color: var(--line)' });
+    document.querySelector('main').append(faint, tiny(), tiny());
+    faint.animate({ translate: ['0', '1px'] }, { duration: 1000, iterations: Infinity });
+  });
+  return (await page.evaluate(faults, { type: 'tag', values: WCAG })).map((fault) => fault.split(':')[0]);
 }
 
 /** Runs in the page, which has asked for reduced motion. Fading in is not motion. */
