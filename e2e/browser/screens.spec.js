@@ -179,11 +179,11 @@ test('every screen meets WCAG 2.2 AA, keeps still and keeps its names', async ({
 test('the keyboard alone gets through a turn and every panel, and always shows where it is', async ({ chat, page }) => {
   const { keyboard } = page;
   /** Each stop on the way must show that it has the focus: with a ring on itself or its frame, or with a caret. */
-  async function tabTo(target) {
+  async function tabTo(target, key) {
     await expect(target).toBeVisible();
     for (let stops = 0; !(await target.evaluate((element) => element === document.activeElement)); stops++) {
       expect(stops, `Tab never reaches ${target}`).toBeLessThan(60);
-      await keyboard.press('Tab');
+      await keyboard.press(key);
       const unmarked = await page.evaluate(() => {
         const at = document.activeElement;
         const ringed = [at, at.parentElement].some((box) => getComputedStyle(box).outlineStyle !== 'none');
@@ -193,7 +193,7 @@ test('the keyboard alone gets through a turn and every panel, and always shows w
     }
   }
   async function press(name) {
-    await tabTo(chat.button(name));
+    await tabTo(chat.button(name), 'Shift+Tab');
     await keyboard.press('Enter');
   }
 
@@ -205,22 +205,13 @@ test('the keyboard alone gets through a turn and every panel, and always shows w
   await chat.answered('Ibis');
   await expect(chat.message).toBeFocused();
 
-  const openers = [
-    'Attach and more',
-    'Working directory',
-    'Changes',
-    'Sessions',
-    'Inbox',
-    'Settings',
-    /^Usage/,
-    'Try this turn again',
-  ];
-  for (const opener of openers) {
+  const openers = ['Attach and more', 'Changes', 'Working directory', 'Try this turn again', /^Usage/];
+  for (const opener of [...openers, 'Settings', 'Inbox', 'Sessions']) {
     await press(opener);
     const dialog = page.getByRole('dialog');
     await expect(dialog).toBeVisible();
     await expect(dialog.locator('.placeholder .spinner')).toHaveCount(0);
-    await tabTo(dialog.getByRole('button', { disabled: false }).last());
+    await tabTo(dialog.getByRole('button', { disabled: false }).last(), 'Tab');
     await keyboard.press('Escape');
     await expect(chat.button(opener)).toBeFocused();
   }
