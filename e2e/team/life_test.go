@@ -120,8 +120,10 @@ func TestAWorkerThatCannotChangeUIDServesOneUserForGood(t *testing.T) {
 	if strings.Contains(layers, "Landlock") {
 		assert.Contains(t, shell(alice, "cat "+filepath.Join(w.DataDir, "secret")), "Permission denied")
 	}
-	// The worker can read what the agent cannot, although they share a uid.
-	assert.Contains(t, shell(alice, `cd "$COPILOT_HOME"; mv session-state old; ln -s `+w.DataDir+` session-state; echo planted`), "planted")
+	// The worker can read what the agent cannot, although they share a uid. So it follows no link here either.
+	sessions := w.folder("alice", "copilot", "session-state")
+	require.NoError(t, os.Rename(sessions, sessions+".old"))
+	require.NoError(t, os.Symlink(w.DataDir, sessions))
 	assert.Error(t, w.tab("alice").Try(protocol.OpDelete, protocol.SessionArgs{Session: "bucket"}, nil))
 	assert.DirExists(t, filepath.Join(w.DataDir, "bucket"))
 
