@@ -53,7 +53,7 @@ export async function plantedFaults(page) {
   await page.evaluate(() => {
     const tiny = () => Object.assign(document.createElement('button'), { style: 'width: 8px; height: 8px' });
     const faint = Object.assign(document.createElement('p'), { textContent: 'Faint', style: 'color: var(--line)' });
-    document.querySelector('main').append(faint, tiny(), tiny());
+    document.body.prepend(faint, tiny(), tiny());
     faint.animate({ translate: ['0', '1px'] }, { duration: 1000, iterations: Infinity });
   });
   return (await page.evaluate(faults, { type: 'tag', values: WCAG })).map((fault) => fault.split(':')[0]);
