@@ -108,3 +108,11 @@ func TestInATeamSettingsAreEachUsersOwnAndAddressesAreGuarded(t *testing.T) {
 	assert.NotContains(t, w.told(alice), "Bob likes haiku.")
 	require.ErrorContains(t, alice.Try(protocol.OpTestWebhook, protocol.TestArgs{Name: "inside"}, nil), "no webhook")
 }
+
+func TestOwnModelsNeedNoSubscription(t *testing.T) {
+	w := serve(t)
+	w.Hub.SetSubscription("alice", false)
+	tab := w.tab()
+	w.change(tab, ownProvider(w.Hub))
+	assert.Equal(t, "hi", tab.NewChat(protocol.Options{Cwd: w.Work}).Ask("<<say hi>>"))
+}

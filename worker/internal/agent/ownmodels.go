@@ -42,6 +42,10 @@ func (r *Runtime) Models(ctx context.Context) (protocol.Models, error) {
 func (r *Runtime) signedInOrOwn(ctx context.Context, spec *Spec) (*process, string, error) {
 	p, token, err := r.signedIn(ctx)
 	own := ownModels(r.options.Setup())
+	if err == nil && len(own) > 0 {
+		// With the token of an account that Copilot turns down, the runtime would open no session at all.
+		_, err = r.serverModels(ctx)
+	}
 	if err == nil || len(own) == 0 {
 		return p, token, err
 	}
