@@ -79,6 +79,11 @@ func TestAPushedSessionRunsInACloneAndComesBackToItsOwnDirectory(t *testing.T) {
 	assert.Contains(t, run(tab, "cat file new"), "feature\nfrom-the-laptop")
 	tab.Call(protocol.OpRename, protocol.RenameArgs{Session: session.ID, Name: "Renamed"}, nil)
 	tab.Ask("<<say again>>")
+
+	tab.Open(lost.ID).Send("<<say hello>>")
+	tab.Until("the question", func() bool { return tab.Session.Problem != nil })
+	assert.Equal(t, protocol.CodeNoDirectory, tab.Session.Problem.Code)
+
 	require.NoError(t, os.Rename(root+".away", root))
 	for _, laptop := range []*rig.Machine{a, cloud.Laptop()} {
 		sync(t, laptop, "pull")
@@ -89,8 +94,4 @@ func TestAPushedSessionRunsInACloneAndComesBackToItsOwnDirectory(t *testing.T) {
 	}
 	a.Resume(session.ID, bash("pwd >where")+"<<say Done.>>")
 	assert.FileExists(t, filepath.Join(root, "src", "where"))
-
-	tab.Open(lost.ID).Send("<<say hello>>")
-	tab.Until("the question", func() bool { return tab.Session.Problem != nil })
-	assert.Equal(t, protocol.CodeNoDirectory, tab.Session.Problem.Code)
 }
