@@ -113,6 +113,15 @@ function List({ word, source, dismiss }: { word: Word; source: Source; dismiss()
     };
   });
 
+  // As under any popup, what the list partly covers takes no press: one there only closes the list.
+  useLayoutEffect(() => {
+    const cover = (inert: boolean) => {
+      for (const covered of document.querySelectorAll<HTMLElement>('#stage, #place')) covered.inert = inert;
+    };
+    cover(suggestions.length > 0);
+    return () => cover(false);
+  }, [suggestions.length > 0]);
+
   const status = offer ? (offer.note ?? (suggestions.length === 0 && 'Nothing matches.')) : 'Searching…';
   return (
     // biome-ignore lint/a11y: this only keeps the focus, and with it a phone's keyboard, in the text area.
