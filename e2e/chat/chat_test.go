@@ -123,6 +123,15 @@ func TestStopKeepsWhatWasSaidAndHoldsTheQueue(t *testing.T) {
 	assert.Equal(t, tab.Lines()[2:], w.tab().Open(tab.Session.ID).Lines()[2:])
 }
 
+func TestACommandLeftRunningDoesNotHoldUpTheNextPrompt(t *testing.T) {
+	w := serve(t)
+	tab := w.newChat()
+	prompt := tab.Send(`<<tool bash {"command":"touch up; sleep 600","description":"Serve","mode":"async"}>><<say Serving.>>`)
+	tab.Answer(protocol.Allow)
+	tab.Finish(prompt)
+	assert.Equal(t, "next", tab.Ask("<<say next>>"))
+}
+
 func TestSessionsRunAtOnce(t *testing.T) {
 	w := serve(t)
 	slow := w.newChat()

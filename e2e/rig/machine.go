@@ -117,6 +117,10 @@ func (m *Machine) Command(program string, args ...string) *exec.Cmd {
 func (m *Machine) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env = m.Work, m.Environ()
+	if program == CLI(m.t) {
+		// The full CLI also calls api.github.com, which no variable redirects. As its proxy, the hub refuses.
+		cmd.Env = append(cmd.Env, "HTTPS_PROXY="+m.Hub.URL)
+	}
 	cmd.WaitDelay = time.Second // a child that outlives the program may hold its output open
 	return cmd
 }

@@ -76,6 +76,9 @@ func (s *Session) next() func(context.Context) error {
 	_, _, warm := s.pool.usage(s)
 	s.mu.Lock()
 	defer s.unlock()
+	if s.run != nil {
+		s.run.endPause()
+	}
 	if step := s.storeStep(); step != nil {
 		return step
 	}

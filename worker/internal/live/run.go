@@ -26,7 +26,9 @@ type run struct {
 	sending string
 	// turn is set while the main agent works, and background while anything that it started does.
 	turn, background bool
-	compacting       bool
+	// paused is when the main agent went idle, until it is known whether anything runs on.
+	paused     time.Time
+	compacting bool
 	// planSeen is the revision of the plan that the agent last wrote or was told.
 	planSeen string
 	// unsettled is set when the journal holds something that the log should now take over.
@@ -46,6 +48,14 @@ func (r *run) busy() bool { return r.sending != "" || r.turn || r.compacting }
 
 // active reports whether letting go of the session would cut work short.
 func (r *run) active() bool { return r.busy() || r.background }
+
+// endPause ends the turn if the session has not gone idle just after its main agent, which means that
+// something runs on in the background. Ending it at once would make every turn look like that for a moment.
+func (r *run) endPause() {
+	if !r.paused.IsZero() && time.Since(r.paused) > tick {
+		r.turn, r.unsettled, r.paused = false, true, time.Time{}
+	}
+}
 
 // outdated reports whether the user has chosen something that needs the session opened again.
 func (r *run) outdated(chosen protocol.Options) bool {
@@ -92,7 +102,7 @@ func (s *Session) track(r *run, e transcript.Event) {
 	r.spoke = r.spoke || e.Type == "user.message" || e.Type == "assistant.message"
 	switch e.Type {
 	case "user.message", "assistant.turn_start":
-		r.turn, r.background = true, true
+		r.turn, r.background, r.paused = true, true, time.Time{}
 		if r.sending == "" || e.Str("clientTurnId") != r.sending {
 			return
 		}
@@ -116,10 +126,10 @@ func (s *Session) track(r *run, e transcript.Event) {
 	case "assistant.idle":
 		// Autopilot is idle for a moment before each of its own follow-ups.
 		if r.mode != protocol.ModeAutopilot || e.Data.Get("aborted").Bool() {
-			r.turn, r.unsettled = false, true
+			r.paused = time.Now()
 		}
 	case "session.idle":
-		r.turn, r.background, r.unsettled = false, false, true
+		r.turn, r.background, r.unsettled, r.paused = false, false, true, time.Time{}
 	default:
 		return
 	}
