@@ -41,6 +41,7 @@ func TestEveryModeHasAScript(t *testing.T) {
 	for _, finding := range findings {
 		fleet.Sees(finding[1])
 	}
+	fleet.Sees("An agent has reported back")
 	reply(planning, protocol.Reply{Text: "Fewer steps"})
 	reply(planning, protocol.Reply{Mode: protocol.ModeAutopilot})
 	planning.Sees("Both tests pass").Finish(prompt)
