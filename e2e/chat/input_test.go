@@ -2,6 +2,7 @@ package chat
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/base64"
 	"image"
 	"image/png"
@@ -47,7 +48,7 @@ func TestAnImageReachesTheModelWithinItsLimit(t *testing.T) {
 		assert.Equal(t, []protocol.Attachment{attachment}, *w.tab().Open(session).Items[0].Attachments)
 		kept, err := tab.Download(w.server.URL, session, attachment)
 		require.NoError(t, err)
-		assert.True(t, kept == large.String())
+		assert.Equal(t, sha256.Sum256(large.Bytes()), sha256.Sum256([]byte(kept)))
 	}
 	assert.Contains(t, w.Hangar("show", tab.Session.ID).Stdout, "Attached: Photo.PNG")
 }
