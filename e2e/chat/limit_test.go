@@ -88,6 +88,7 @@ func statusOf(t *testing.T, w world, route string, body io.Reader) int {
 	go func() { _ = request.Write(conn) }()
 	reply, err := http.ReadResponse(bufio.NewReader(conn), request)
 	require.NoError(t, err, route)
+	defer reply.Body.Close()
 	return reply.StatusCode
 }
 

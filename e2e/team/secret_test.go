@@ -83,7 +83,7 @@ func TestTheOperatorsKeysStayWithTheWorker(t *testing.T) {
 		memory := memoryOf(p.Pid)
 		assert.False(t, strings.Contains(memory, key) || strings.Contains(memory, password))
 		if name, _ := p.Name(); strings.HasPrefix(name, "copilot") {
-			assert.True(t, strings.Contains(memory, alice.Session.ID), "the memory was read")
+			assert.Positive(t, strings.Count(memory, alice.Session.ID), "the memory was read")
 		}
 	}
 }

@@ -19,8 +19,9 @@ const (
 const (
 	// MaxUploadBytes bounds one upload: a file, or all the files of a folder.
 	MaxUploadBytes = 10 << 20
-	// MaxUploads bounds the uploads of one prompt, and MaxReferences its issues and pull requests.
-	MaxUploads    = 5
+	// MaxUploads bounds the uploads of one prompt.
+	MaxUploads = 5
+	// MaxReferences bounds its issues and pull requests.
 	MaxReferences = 20
 	// MaxFolderFiles bounds the files of an uploaded folder.
 	MaxFolderFiles = 1000

@@ -75,11 +75,11 @@ func (t *Team) findTools() {
 		tools = append(tools, t.gh)
 	}
 	env := t.config.RuntimeEnv()
-	for _, name := range strings.Fields("PATH SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS CURL_CA_BUNDLE REQUESTS_CA_BUNDLE GIT_SSL_CAINFO") {
+	for name := range strings.FieldsSeq("PATH SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS CURL_CA_BUNDLE REQUESTS_CA_BUNDLE GIT_SSL_CAINFO") {
 		for _, path := range filepath.SplitList(lookup(env, name)) {
 			// The operator's private folders stay so, although they are on PATH.
-			if real := resolved(path); filepath.IsAbs(path) && real != "" && (name != "PATH" || isPublic(real)) {
-				tools = append(tools, real)
+			if target := resolved(path); filepath.IsAbs(path) && target != "" && (name != "PATH" || isPublic(target)) {
+				tools = append(tools, target)
 			}
 		}
 	}
@@ -98,8 +98,12 @@ func (t *Team) Layers() []string {
 		name string
 		has  bool
 	}{
-		{"uid", !t.Solo()}, {"no new privileges", canLaunch}, {"limits", canLaunch},
-		{"Landlock", t.plan.Landlock}, {"mount namespace", t.plan.Mounts}, {"PID namespace", t.plan.PIDs},
+		{"uid", !t.Solo()},
+		{"no new privileges", canLaunch},
+		{"limits", canLaunch},
+		{"Landlock", t.plan.Landlock},
+		{"mount namespace", t.plan.Mounts},
+		{"PID namespace", t.plan.PIDs},
 	} {
 		if layer.has {
 			layers = append(layers, layer.name)

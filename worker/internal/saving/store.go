@@ -167,15 +167,13 @@ func (s *Store) Close() {
 	}
 }
 
-// wait reports whether done was closed in time.
-func wait(ctx context.Context, done <-chan struct{}, limit time.Duration) bool {
+// wait returns when done is closed, the context ends or the limit has passed.
+func wait(ctx context.Context, done <-chan struct{}, limit time.Duration) {
 	select {
 	case <-done:
-		return true
 	case <-ctx.Done():
 	case <-time.After(limit):
 	}
-	return false
 }
 
 func signal(c chan<- struct{}) {
