@@ -6,7 +6,7 @@ LAMBDA_RIE_VERSION := v0.0.0-20261030222936-bef5c4ba774d
 LAMBDA_RIE := .tools/aws-lambda-rie
 SYSTEMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: dist lint-templates run build web test test-go test-browser lint demo bench npm-packages chromium
+.PHONY: dist lint-templates run build web test test-go test-browser lint demo bench soak npm-packages chromium
 
 # Starts Hangar and prints the link that signs you in. It needs only Go.
 run: build
@@ -51,6 +51,10 @@ demo: npm-packages
 # For example: make bench ARGS='-only browser'
 bench: npm-packages chromium
 	go run ./e2e/bench $(ARGS)
+
+# The full form of the fault test. For example: make soak ARGS='-seed 7'
+soak: npm-packages
+	go test -count=1 -v -timeout 30m ./e2e/soak -sockets 1000 -kills 100 -outages 3 -losses 2 -alone 120 $(ARGS)
 
 # Dates mean nothing after a checkout, so this compares contents. A link to a shared copy is left to its owner.
 npm-packages:

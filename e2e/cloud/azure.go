@@ -19,11 +19,16 @@ import (
 // Azure starts two instances from the function package, which take requests in turn, and a worker.
 func Azure(t rig.T) *Cloud {
 	t.Helper()
-	return AzureWith(t, Options{})
+	return azure(t, customHandler(t, unzip(t, pack(t, "azure"))), Options{})
 }
 
-// AzureWith is Azure for a test that changes or breaks its parts.
+// AzureWith is Azure for a test that changes or breaks its parts. It spares the time that packing takes.
 func AzureWith(t rig.T, options Options) *Cloud {
+	t.Helper()
+	return azure(t, rig.Build(t, "cmd/hangar-azure"), options)
+}
+
+func azure(t rig.T, handler string, options Options) *Cloud {
 	t.Helper()
 	var (
 		c        *Cloud
@@ -36,7 +41,7 @@ func AzureWith(t rig.T, options Options) *Cloud {
 		r.Out.Header.Set("Client-Ip", r.In.RemoteAddr)
 	}))
 	c.apply(options)
-	c.handler = customHandler(t, unzip(t, pack(t, "azure")))
+	c.handler = handler
 	for i := range c.instances {
 		c.RestartInstance(i)
 	}

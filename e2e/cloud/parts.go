@@ -44,6 +44,9 @@ func proxy(rewrite func(*httputil.ProxyRequest)) http.Handler {
 	return &httputil.ReverseProxy{Rewrite: rewrite, Transport: transport, ErrorLog: log.New(io.Discard, "", 0)}
 }
 
+// Setenv adds to Options.Env, for what starts from now on.
+func (c *Cloud) Setenv(variables ...string) { c.options.Env = append(c.options.Env, variables...) }
+
 // StartReplica starts a worker with an empty disk, and sends new requests there. It returns the one before, which runs on.
 func (c *Cloud) StartReplica() (old *rig.Process) {
 	c.t.Helper()

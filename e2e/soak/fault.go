@@ -1,0 +1,187 @@
+//go:build linux
+
+package soak
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/shirou/gopsutil/v4/process"
+	"github.com/stretchr/testify/require"
+)
+
+// fault breaks something for a time, and has mended it when it returns.
+type fault struct {
+	name  string
+	apply func(s *soak, length time.Duration)
+}
+
+// plan returns the faults of a run in their order. Those that replace the worker come last, so that until
+// then its leaks add up.
+func (s *soak) plan(o Options) []fault {
+	var gentle, harsh []fault
+	for range (o.Kills + 2) / 3 {
+		gentle = append(gentle, fault{"runtime killed", (*soak).killRuntime}, fault{"function instance killed", (*soak).killInstance})
+		harsh = append(harsh, fault{"worker killed", (*soak).killWorker})
+	}
+	for range o.Outages {
+		gentle = append(gentle,
+			fault{"storage slow", storage(slowly)},
+			fault{"storage failing", storage(refusing(http.StatusInternalServerError))},
+			fault{"storage answering 429", storage(refusing(http.StatusTooManyRequests))},
+			fault{"storage losing its replies", storage(losingReplies)},
+			fault{"GitHub slow", (*soak).slowGitHub},
+			fault{"GitHub failing", github(http.StatusBadGateway)},
+			fault{"GitHub answering 429", github(http.StatusTooManyRequests)},
+			fault{"tokens expired", func(s *soak, _ time.Duration) { s.cloud.Hub.Advance(tokenLifetime + time.Minute) }},
+			fault{"disk full", (*soak).fillDisk},
+		)
+		harsh = append(harsh, fault{"workers overlapped", (*soak).deploy})
+	}
+	for range o.Losses {
+		harsh = append(harsh, fault{"worker lost with its disk", (*soak).loseWorker})
+	}
+	for _, faults := range [][]fault{gentle, harsh} {
+		s.dice.Shuffle(len(faults), func(i, j int) { faults[i], faults[j] = faults[j], faults[i] })
+	}
+	return slices.DeleteFunc(append(gentle, harsh...), func(f fault) bool { return !o.Only.MatchString(f.name) })
+}
+
+func (s *soak) killWorker(time.Duration) {
+	s.doomed = append(s.doomed, s.cloud.Worker().Tree()...)
+	s.cloud.RestartWorker()
+	s.workers = append(s.workers, s.cloud.Worker())
+}
+
+// loseWorker may take the last moments of a turn with it, but no acknowledged prompt.
+func (s *soak) loseWorker(time.Duration) {
+	s.doomed = append(s.doomed, s.cloud.Worker().Tree()...)
+	s.cloud.Worker().Kill()
+	for _, u := range s.users {
+		for _, v := range u.viewers {
+			require.NoError(s.t, await(s.round, v.offline))
+		}
+		u.chat().forgetWords()
+	}
+	s.cloud.StartReplica()
+	s.workers = append(s.workers, s.cloud.Worker())
+}
+
+func (s *soak) deploy(overlap time.Duration) {
+	old := s.cloud.StartReplica()
+	s.workers = append(s.workers, s.cloud.Worker())
+	// One tab of each user moves over at once, and the other stays for as long as it can.
+	for _, u := range s.users {
+		u.viewers[0].link.inject(socketFaults[0], 0)
+	}
+	time.Sleep(overlap)
+	s.doomed = append(s.doomed, old.Tree()...)
+	require.Zero(s.t, old.Stop())
+}
+
+func (s *soak) killInstance(time.Duration) { s.cloud.RestartInstance(s.dice.IntN(2)) }
+
+func (s *soak) killRuntime(time.Duration) {
+	var runtimes []*process.Process
+	require.NoError(s.t, await(s.round, func() error {
+		if runtimes = slices.DeleteFunc(s.cloud.Worker().Tree(), func(p *process.Process) bool {
+			name, _ := p.Name()
+			return name != "copilot-runtime" || !alive(p)
+		}); len(runtimes) == 0 {
+			return os.ErrNotExist
+		}
+		return nil
+	}))
+	family := runtimes[s.dice.IntN(len(runtimes)):][:1:1]
+	for i := 0; i < len(family); i++ {
+		children, _ := family[i].Children()
+		family = append(family, children...)
+	}
+	s.doomed = append(s.doomed, family...)
+	require.NoError(s.t, family[0].Kill())
+}
+
+// smallDisk gives a worker a disk that can be filled without harm to anything else.
+func (s *soak) smallDisk(dir string) {
+	require.NoError(s.t, os.MkdirAll(dir, 0o700))
+	require.NoError(s.t, syscall.Mount("hangar-soak", dir, "tmpfs", 0, "size=1g,mode=0700"), "the soak needs root, to give users uids and the worker a disk")
+	s.t.Cleanup(func() { require.NoError(s.t, syscall.Unmount(dir, syscall.MNT_DETACH)) })
+}
+
+func (s *soak) fillDisk(length time.Duration) {
+	ballast, err := os.Create(filepath.Join(s.cloud.WorkerData(), "ballast"))
+	require.NoError(s.t, err)
+	defer os.Remove(ballast.Name())
+	defer ballast.Close()
+	for size, step := int64(0), int64(64<<20); step >= 4096; {
+		if syscall.Fallocate(int(ballast.Fd()), 0, size, step) == nil {
+			size += step
+		} else {
+			step /= 2
+		}
+	}
+	time.Sleep(length)
+}
+
+// mischief stands between the functions and storage.
+type mischief func(w http.ResponseWriter, r *http.Request, storage http.Handler)
+
+func (s *soak) beforeStorage(storage http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if m := s.mischief.Load(); m != nil {
+			s.count("storage requests disturbed")
+			(*m)(w, r, storage)
+			return
+		}
+		storage.ServeHTTP(w, r)
+	})
+}
+
+func storage(m mischief) func(*soak, time.Duration) {
+	return func(s *soak, length time.Duration) {
+		s.mischief.Store(&m)
+		defer s.mischief.Store(nil)
+		time.Sleep(length)
+	}
+}
+
+func slowly(w http.ResponseWriter, r *http.Request, storage http.Handler) {
+	time.Sleep(400 * time.Millisecond)
+	storage.ServeHTTP(w, r)
+}
+
+func refusing(status int) mischief {
+	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		w.Header().Set("Retry-After", "1")
+		w.WriteHeader(status)
+	}
+}
+
+// losingReplies lets every write happen, and tells nobody that it did.
+func losingReplies(w http.ResponseWriter, r *http.Request, storage http.Handler) {
+	if r.Method == http.MethodGet {
+		storage.ServeHTTP(w, r)
+		return
+	}
+	storage.ServeHTTP(httptest.NewRecorder(), r)
+	panic(http.ErrAbortHandler)
+}
+
+func (s *soak) slowGitHub(length time.Duration) {
+	s.cloud.Hub.Delay(400 * time.Millisecond)
+	defer s.cloud.Hub.Delay(0)
+	time.Sleep(length)
+}
+
+func github(status int) func(*soak, time.Duration) {
+	return func(s *soak, length time.Duration) {
+		s.cloud.Hub.Outage(status)
+		defer s.cloud.Hub.Outage(0)
+		time.Sleep(length)
+	}
+}
