@@ -14,6 +14,7 @@ import (
 type options struct {
 	runs  int
 	seed  uint64
+	hold  time.Duration
 	only  *regexp.Regexp
 	peers map[string]string // shell commands, by name
 }

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hangar-project/hangar/e2e/rig"
 )
@@ -22,6 +23,7 @@ var groups = map[string]func(*bench){
 	"browser-long":   browserLongSession,
 	"browser-huge":   browserHugeSession,
 	"function-start": functionStart,
+	"load":           load,
 	"picker":         picker,
 	"picker-huge":    pickerHugeSession,
 	"scale-many":     scale("100,000 short sessions", 100_000, manySessions),
@@ -44,6 +46,7 @@ func main() {
 	opts := options{peers: map[string]string{}, only: regexp.MustCompile("")}
 	flag.IntVar(&opts.runs, "runs", 5, "how many runs each median is taken from")
 	flag.Uint64Var(&opts.seed, "seed", 1, "seed of the generated homes")
+	flag.DurationVar(&opts.hold, "hold", time.Minute, "how long the load is held")
 	flag.Func("only", "run only the groups that match this `pattern`: "+strings.Join(names, ", "), func(pattern string) (err error) {
 		opts.only, err = regexp.Compile(pattern)
 		return err

@@ -111,7 +111,9 @@ func (a actor) perform(ctx context.Context, steps []Step) {
 		case "think":
 			a.emit(delta{Reasoning: step.Arg})
 		case "stream":
-			a.stream(ctx, step.Arg)
+			a.stream(ctx, step.Arg, word)
+		case "stamps":
+			a.stream(ctx, step.Arg, func(i int) string { return fmt.Sprintf("%d@%d ", i, time.Now().UnixMicro()) })
 		case "sleep":
 			sleepUntil(ctx, time.Now().Add(milliseconds(step.Arg)))
 		case "wait":
@@ -133,13 +135,13 @@ func (a actor) perform(ctx context.Context, steps []Step) {
 }
 
 // stream keeps to a timetable, so that late wake-ups do not add up to a slower stream.
-func (a actor) stream(ctx context.Context, arg string) {
+func (a actor) stream(ctx context.Context, arg string, token func(int) string) {
 	countText, gapText, _ := strings.Cut(arg, " ")
 	count, _ := strconv.Atoi(countText)
 	next, gap := time.Now(), milliseconds(gapText)
 	for i := 0; i < count && ctx.Err() == nil; i++ {
 		sleepUntil(ctx, next)
-		a.emit(delta{Content: word(i)})
+		a.emit(delta{Content: token(i)})
 		next = next.Add(gap)
 	}
 }
