@@ -27,10 +27,17 @@ test('an approval is pushed once nobody looks, and a tap opens it', async ({ cha
   // The turn that was watched ended earlier, so a message about it would have come first.
   const message = { title: 'Copilot needs your approval', body: 'project', path, count: 1 };
   await expect.poll(service.received).toEqual([message]);
-  await deliver(page, message);
   const [worker] = context.serviceWorkers();
-  const shown = () => worker.evaluate(async () => (await registration.getNotifications()).map(({ title }) => title));
-  await expect.poll(shown).toEqual([message.title]);
+  // Chromium forgets a notification that is listed while it is being shown, so the list waits for that to end.
+  await worker.evaluate(() => {
+    const show = registration.showNotification.bind(registration);
+    self.shown = new Promise((resolve) => {
+      registration.showNotification = (...args) => show(...args).then(resolve);
+    });
+  });
+  await deliver(page, message);
+  const titles = () => self.shown.then(async () => (await registration.getNotifications()).map(({ title }) => title));
+  expect(await worker.evaluate(titles)).toEqual([message.title]);
 
   await worker.evaluate(async () => {
     const [notification] = await registration.getNotifications();
