@@ -13,6 +13,8 @@ import (
 
 	"github.com/shirou/gopsutil/v4/process"
 	"github.com/stretchr/testify/require"
+
+	"github.com/hangar-project/hangar/e2e/rig"
 )
 
 // fault breaks something for a time, and has mended it when it returns.
@@ -107,16 +109,21 @@ func (s *soak) killRuntime(time.Duration) {
 }
 
 // smallDisk gives a worker a disk that can be filled without harm to anything else.
-func (s *soak) smallDisk(dir string) {
-	require.NoError(s.t, os.MkdirAll(dir, 0o700))
-	require.NoError(s.t, syscall.Mount("hangar-soak", dir, "tmpfs", 0, "size=1g,mode=0700"), "the soak needs root, to give users uids and the worker a disk")
-	s.t.Cleanup(func() { require.NoError(s.t, syscall.Unmount(dir, syscall.MNT_DETACH)) })
+func smallDisk(t rig.T, dir string) {
+	require.NoError(t, os.MkdirAll(dir, 0o700))
+	require.NoError(t, syscall.Mount("hangar-soak", dir, "tmpfs", 0, "size=1g,mode=0700"), "the soak needs root, to give users uids and the worker a disk")
+	t.Cleanup(func() { require.NoError(t, syscall.Unmount(dir, syscall.MNT_DETACH)) })
 }
 
 func (s *soak) fillDisk(length time.Duration) {
-	ballast, err := os.Create(filepath.Join(s.cloud.WorkerData(), "ballast"))
-	require.NoError(s.t, err)
-	defer os.Remove(ballast.Name())
+	defer fill(s.t, s.cloud.WorkerData())()
+	time.Sleep(2 * length)
+}
+
+// fill takes all the room on a small disk.
+func fill(t rig.T, dir string) (free func()) {
+	ballast, err := os.Create(filepath.Join(dir, "ballast"))
+	require.NoError(t, err)
 	defer ballast.Close()
 	for size, step := int64(0), int64(64<<20); step >= 4096; {
 		if syscall.Fallocate(int(ballast.Fd()), 0, size, step) == nil {
@@ -125,7 +132,7 @@ func (s *soak) fillDisk(length time.Duration) {
 			step /= 2
 		}
 	}
-	time.Sleep(length)
+	return func() { require.NoError(t, os.Remove(ballast.Name())) }
 }
 
 // mischief stands between the functions and storage.

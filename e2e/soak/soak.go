@@ -76,7 +76,7 @@ func Run(t rig.T, o Options) {
 			// Dead sockets pile up within a round, and must not push out the living.
 			"MAX_SESSIONS_PER_USER=50",
 		},
-		Hangar: o.Hangar, Storage: s.beforeStorage, Disk: s.smallDisk,
+		Hangar: o.Hangar, Storage: s.beforeStorage, Disk: func(dir string) { smallDisk(t, dir) },
 	})
 	s.workers = append(s.workers, s.cloud.Worker())
 	s.cloud.Hub.ExpireTokens(tokenLifetime)

@@ -187,6 +187,10 @@ func (s *Session) eventHandler(handle func(transcript.Event)) copilot.SessionEve
 			kind == "system.message" || strings.HasPrefix(kind, "model.") && kind != "model.call_failure" {
 			return
 		}
+		// The turn goes on after this one, and the runtime writes again later. Flush reports the failure.
+		if failure, ok := e.Data.(*copilot.SessionErrorData); ok && strings.HasPrefix(failure.Message, "Failed to persist session events") {
+			return
+		}
 		// The Copilot CLI does not echo a prompt's id as the native runtime does.
 		if message, ok := e.Data.(*copilot.UserMessageData); ok && e.AgentID == nil {
 			message.ClientTurnID = cmp.Or(message.ClientTurnID, s.sent.Swap(nil))

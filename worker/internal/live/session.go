@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/hangar-project/hangar/internal/protocol"
@@ -185,5 +187,9 @@ func (s *Session) failLocked(err error) {
 	if s.problem, ok = errors.AsType[*protocol.Error](err); !ok {
 		s.pool.Log.Error("a session failed", "session", s.id, "error", err)
 		s.problem = protocol.Errorf(protocol.CodeInternal, "The agent could not go on: %v", err)
+		// The runtime's errors arrive as text.
+		if strings.Contains(strings.ToLower(err.Error()), syscall.ENOSPC.Error()) {
+			s.problem = protocol.Errorf(protocol.CodeUnavailable, "The server's disk is full, so the last turn is not saved yet. Free some space, then continue.")
+		}
 	}
 }
