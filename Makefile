@@ -1,4 +1,6 @@
 export CGO_ENABLED := 0
+# The property tests draw the same cases on every run. Set another seed to try others.
+export RAPID_SEED ?= 1
 
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := .tools/$(GOLANGCI_VERSION)/golangci-lint
@@ -6,7 +8,7 @@ LAMBDA_RIE_VERSION := v0.0.0-20261030222936-bef5c4ba774d
 LAMBDA_RIE := .tools/aws-lambda-rie
 SYSTEMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: dist lint-templates run build web test test-go test-browser lint demo bench soak npm-packages chromium
+.PHONY: cross dist lint-templates run build web test test-go test-browser lint demo bench soak npm-packages chromium
 
 # Starts Hangar and prints the link that signs you in. It needs only Go.
 run: build
@@ -37,6 +39,11 @@ lint: $(GOLANGCI) npm-packages
 
 lint-templates:
 	scripts/check-templates.sh
+
+# From a cold cache this takes minutes, so it is a CI job of its own.
+cross:
+	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/hangar
+	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/hangar
 
 # The release archives, the two function packages, and their checksums.
 dist:

@@ -29,6 +29,17 @@ jobs:
       # The tests of isolation change uid and make namespaces.
       - run: sudo --preserve-env env "PATH=$PATH" "HOME=/root" CHROMIUM_PATH=/usr/bin/google-chrome .ci/run
 
+  other-systems:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: make cross
+
   lambda-template:
     runs-on: ubuntu-24.04
     steps:

@@ -3,8 +3,9 @@ package agent
 import copilot "github.com/github/copilot-sdk/go"
 
 // The runtime asks for a token again once less than an hour of its stated life is left, and refuses one that
-// starts with less. A refresh can kill a token at any time, so each is said to last only a few seconds more.
-const statedTokenLife = 3600 + 3
+// starts with less. A refresh can kill a token at any time, and the runtime retries a refused request only twice, a
+// second apart. So each token is said to last just one second more.
+const statedTokenLife = 3600 + 1
 
 // followToken has a session ask for its token anew. The runtime takes no token at all beside another model provider.
 func (r *Runtime) followToken(c *copilot.SessionConfig) {

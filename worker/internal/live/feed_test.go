@@ -16,7 +16,7 @@ import (
 
 func TestAViewerEndsUpWithTheTranscriptHoweverItReads(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		s := newSession(NewPool(Options{}), "s")
+		s := &Session{reducer: &transcript.Reducer{}}
 		s.feed.restart()
 		s.reducer.OnChange = s.onChange
 		var view socket.View
