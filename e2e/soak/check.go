@@ -102,7 +102,8 @@ func oneWriter(log []byte) error {
 			continue
 		}
 		parent, id := event[0].Str, event[1].Str
-		if other, taken := children[parent]; taken {
+		// After a write that a full disk cut short, one runtime writes the same events again.
+		if other, taken := children[parent]; taken && other != id {
 			return fmt.Errorf("two writers: the events %s and %s both follow %q", other, id, parent)
 		}
 		children[parent] = id

@@ -66,6 +66,7 @@ func TestTwoEventsAfterOneMeanTwoWriters(t *testing.T) {
 {"type":"assistant.message","id":"torn","parentId":"1","data":{"cont
 {"type":"assistant.message","id":"3","parentId":"1"}
 {"type":"user.message","id":"4","parentId":"3"}
+{"type":"user.message","id":"4","parentId":"3"}
 `
 	assert.NoError(t, oneWriter([]byte(log)))
 	assert.ErrorContains(t, oneWriter([]byte(log+`{"type":"session.resume","id":"5","parentId":"3"}`)), "4 and 5")
