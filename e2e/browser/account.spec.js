@@ -103,7 +103,7 @@ test.describe('with two devices', () => {
     await phone.connected();
 
     await chat.button('Settings').click();
-    await expect(page.getByText('This device')).toBeVisible();
+    await expect(page.getByText('This device', { exact: true })).toBeVisible();
     await chat.button(/^Revoke/).click();
     await expect(chat.button(/^Revoke/)).toBeHidden();
     await expect(phone.page.getByRole('alert')).toContainText('signed out');

@@ -5,6 +5,7 @@ import type { Connection } from '../net/connection';
 import { api } from '../net/http';
 import type { Build } from '../protocol';
 import { keys, load } from '../state/storage';
+import { failedLoads } from '../ui/lazy';
 
 /** The functions can be upgraded while the worker keeps its sockets open. */
 const CHECK_MS = 10 * 60_000;
@@ -13,6 +14,8 @@ const PAUSE_MS = 5000;
 export const outdated = signal(false);
 
 export function watchForUpgrades({ state }: Connection): void {
+  // An upgrade takes the old files away.
+  failedLoads.subscribe((count) => count && void checkForUpgrade());
   let dropped = false;
   state.subscribe((now) => {
     if (now !== 'open') dropped ||= now !== 'connecting';
@@ -23,7 +26,7 @@ export function watchForUpgrades({ state }: Connection): void {
   setInterval(check, CHECK_MS);
 }
 
-export async function checkForUpgrade(): Promise<void> {
+async function checkForUpgrade(): Promise<void> {
   const current = await api<Build>('GET', 'build').catch(() => undefined);
   if (!current || current.build === window.early.boot.build || outdated.value) return;
   outdated.value = true;

@@ -1,5 +1,7 @@
 import { signal } from '@preact/signals';
-import { checkForUpgrade } from '../away/upgrade';
+
+/** Counts the downloads that have failed. */
+export const failedLoads = signal(0);
 
 export interface Lazy<Module> {
   /** The module once it has arrived. Reading it starts the download, and redraws the reader when that ends. */
@@ -23,7 +25,7 @@ export function lazy<Module>(importer: () => Promise<Module>): Lazy<Module> {
       () => {
         outcome.value ??= {};
         started = false;
-        void checkForUpgrade(); // An upgrade takes the old files away.
+        failedLoads.value++;
       },
     );
   }
