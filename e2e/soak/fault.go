@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hangar-project/hangar/e2e/rig"
+	"github.com/hangar-project/hangar/internal/protocol"
 )
 
 // fault breaks something for a time, and has mended it when it returns.
@@ -116,8 +117,19 @@ func smallDisk(t rig.T, dir string) {
 }
 
 func (s *soak) fillDisk(length time.Duration) {
-	defer fill(s.t, s.cloud.WorkerData())()
+	free := fill(s.t, s.cloud.WorkerData())
 	time.Sleep(2 * length)
+	free()
+	// The runtime may never start a command that was allowed meanwhile, so the users do as the page says.
+	for _, u := range s.users {
+		require.NoError(s.t, await(s.round, func() error {
+			err := u.viewers[0].call(s.round, protocol.OpStop, protocol.SessionArgs{Session: u.chat().id})
+			if u.chat().draft() != nil {
+				return nil // There may be nothing to stop.
+			}
+			return err
+		}))
+	}
 }
 
 // fill takes all the room on a small disk.

@@ -18,6 +18,10 @@ import (
 	"github.com/hangar-project/hangar/internal/transcript"
 )
 
+// WriteFailed is the type given to the runtime's error that it could not write its log. That is no part of the
+// conversation: the turn goes on, and the runtime writes again later.
+const WriteFailed = "hangar.write_failed"
+
 // Session is a session that the runtime has loaded and holds.
 type Session struct {
 	sdk     *copilot.Session
@@ -187,9 +191,8 @@ func (s *Session) eventHandler(handle func(transcript.Event)) copilot.SessionEve
 			kind == "system.message" || strings.HasPrefix(kind, "model.") && kind != "model.call_failure" {
 			return
 		}
-		// The turn goes on after this one, and the runtime writes again later. Flush reports the failure.
 		if failure, ok := e.Data.(*copilot.SessionErrorData); ok && strings.HasPrefix(failure.Message, "Failed to persist session events") {
-			return
+			kind = WriteFailed
 		}
 		// The Copilot CLI does not echo a prompt's id as the native runtime does.
 		if message, ok := e.Data.(*copilot.UserMessageData); ok && e.AgentID == nil {

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"errors"
 	"time"
 
 	"github.com/hangar-project/hangar/internal/protocol"
@@ -108,6 +109,8 @@ func (s *Session) track(r *run, e transcript.Event) {
 		}
 		s.queue.start(r.sending)
 		r.sending, r.unsettled = "", true
+	case agent.WriteFailed:
+		s.problem = problemOf(errors.New(e.Str("message")))
 	case "session.resume":
 		r.resumed = e.ID
 	case "session.plan_changed":

@@ -186,10 +186,15 @@ func (s *Session) failLocked(err error) {
 	var ok bool
 	if s.problem, ok = errors.AsType[*protocol.Error](err); !ok {
 		s.pool.Log.Error("a session failed", "session", s.id, "error", err)
-		s.problem = protocol.Errorf(protocol.CodeInternal, "The agent could not go on: %v", err)
-		// The runtime's errors arrive as text.
-		if strings.Contains(strings.ToLower(err.Error()), syscall.ENOSPC.Error()) {
-			s.problem = protocol.Errorf(protocol.CodeUnavailable, "The server's disk is full, so the last turn is not saved yet. Free some space, then continue.")
-		}
+		s.problem = problemOf(err)
 	}
+}
+
+func problemOf(err error) *protocol.Error {
+	// The runtime's errors arrive as text.
+	if strings.Contains(strings.ToLower(err.Error()), syscall.ENOSPC.Error()) {
+		return protocol.Errorf(protocol.CodeUnavailable, "The server's disk is full, so the last turn is not saved yet. "+
+			"Free some space, stop the turn if it is stuck, then continue.")
+	}
+	return protocol.Errorf(protocol.CodeInternal, "The agent could not go on: %v", err)
 }
