@@ -119,6 +119,10 @@ func (s *Session) detach() {
 		return
 	}
 	r.agent.Close()
+	// Only the driver, which runs this, sets it.
+	if !r.flushFailed.IsZero() {
+		s.pool.Store.Save(s.id) // The runtime tries its log once more as it lets go.
+	}
 
 	s.mu.Lock()
 	defer s.unlock()

@@ -16,7 +16,9 @@ const (
 	draftTTL = 5 * time.Second
 	// stopPatience is how long a stop waits for the runtime to take up the prompt that it is to stop.
 	stopPatience = 2 * time.Second
-	stepGrace    = 2 * time.Second
+	// flushPause is the pause before a log that could not be written is tried again.
+	flushPause = time.Second
+	stepGrace  = 2 * time.Second
 )
 
 // drive does the session's slow work, one step at a time, until the session expires or the pool closes.
@@ -90,7 +92,7 @@ func (s *Session) next() func(context.Context) error {
 		return nil
 	case !r.stopAsked.IsZero():
 		return s.stopStep(r)
-	case r.unsettled || s.journal.written > journalLimit:
+	case r.unsettled || s.journal.written > journalLimit || !r.flushFailed.IsZero() && time.Since(r.flushFailed) > flushPause:
 		return r.bind(s.settle)
 	case !r.active() && (r.outdated(s.chosen) || draft && !warm || s.queue.moving() && r.planSeen != s.plan.Revision):
 		return s.detachStep
@@ -181,6 +183,10 @@ func (s *Session) settle(ctx context.Context, r *run) error {
 		cut = s.reducer.Unlogged()
 	}
 	r.unsettled, r.spoke, s.journal.written = false, false, 0
+	again := !r.flushFailed.IsZero()
+	if again {
+		r.flushFailed = time.Now()
+	}
 	s.mu.Unlock()
 
 	for _, item := range cut {
@@ -188,11 +194,18 @@ func (s *Session) settle(ctx context.Context, r *run) error {
 			return err
 		}
 	}
-	if err := r.agent.Flush(ctx); err != nil {
-		return err
+	err := r.agent.Flush(ctx)
+	if err == nil && again {
+		s.pool.Store.Save(s.id) // The turn was saved without what the log has only now.
 	}
 	s.mu.Lock()
 	defer s.unlock()
+	if r.flushFailed = (time.Time{}); err != nil {
+		if r.flushFailed = time.Now(); again {
+			return nil // The user has been told, and may have continued since this attempt began.
+		}
+		return err
+	}
 	s.reducer.Logged(cut)
 	if r.spoke {
 		r.unsettled = true // The flush may have missed that message, and then only the journal has it.

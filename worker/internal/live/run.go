@@ -34,6 +34,8 @@ type run struct {
 	planSeen string
 	// unsettled is set when the journal holds something that the log should now take over.
 	unsettled bool
+	// flushFailed is when the log last could not be written, until it has been.
+	flushFailed time.Time
 	// spoke is set by each whole message, and cleared before the log is flushed.
 	spoke     bool
 	stopAsked time.Time
