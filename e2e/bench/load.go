@@ -107,7 +107,7 @@ func follow(ctx context.Context, tab *tabs.Tab, turns int) (delays []float32, er
 	for len(delays) < turns*turnTokens {
 		message, err := tab.Conn.Next(ctx)
 		if err != nil {
-			return nil, fmt.Errorf("after %d tokens, with the problem %v: %w", len(delays), tab.Session.Problem, err)
+			return nil, fmt.Errorf("after %d tokens, with the problem %s: %w", len(delays), fmt.Sprint(tab.Session.Problem), err)
 		}
 		if message.Update == nil {
 			continue

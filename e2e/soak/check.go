@@ -16,7 +16,10 @@ import (
 
 func itemsOf(log []byte) []protocol.Item {
 	var reducer transcript.Reducer
-	for record := range transcript.Scan(bytes.NewReader(log), 0) {
+	for record, err := range transcript.Scan(bytes.NewReader(log), 0) {
+		if err != nil {
+			panic(err) // Reading from memory cannot fail.
+		}
 		reducer.Apply(record.Event)
 	}
 	reducer.Interrupt()

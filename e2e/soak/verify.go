@@ -73,7 +73,7 @@ func (u *user) verifyWorker() ([]protocol.Item, error) {
 			return nil, err
 		}
 		if s := view.Session; s.Status != protocol.StatusIdle || len(s.Queue) > 0 || s.Problem != nil || s.Notice+s.Saving != "" {
-			return nil, fmt.Errorf("the session is not at rest: %+v, problem %v, with\n  %s", s, s.Problem, strings.Join(lines(view.Items[max(0, len(view.Items)-6):]), "\n  "))
+			return nil, fmt.Errorf("the session is not at rest: %+v, problem %s, with\n  %s", s, fmt.Sprint(s.Problem), strings.Join(lines(view.Items[max(0, len(view.Items)-6):]), "\n  "))
 		}
 		if err := sameTranscript(protocol.Page{Items: view.Items, Before: view.Before}, log); err != nil {
 			return nil, errors.Join(readErr, fmt.Errorf("a viewer differs: %w", err))

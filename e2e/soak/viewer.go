@@ -66,7 +66,7 @@ func (v *viewer) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer conn.CloseNow()
+	defer func() { _ = conn.CloseNow() }()
 	conn.SetReadLimit(-1)
 	chat := v.user.chat()
 	l := &line{conn: conn, session: chat.id, ended: make(chan struct{})}
