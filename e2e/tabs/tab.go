@@ -2,6 +2,7 @@
 package tabs
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -117,10 +118,13 @@ func (tab *Tab) Do(op protocol.Op) {
 	tab.Call(op, protocol.SessionArgs{Session: tab.Session.ID}, nil)
 }
 
-// Approval waits for an approval.
+// Approval waits for an approval and for its tool's row, which come in either order.
 func (tab *Tab) Approval() protocol.Approval {
 	tab.t.Helper()
-	return tab.Until("an approval", func() bool { return len(tab.Session.Approvals) > 0 }).Session.Approvals[0]
+	return tab.Until("an approval", func() bool {
+		waiting := tab.Session.Approvals
+		return len(waiting) > 0 && slices.ContainsFunc(tab.Items, func(item protocol.Item) bool { return item.ID == cmp.Or(waiting[0].Item, item.ID) })
+	}).Session.Approvals[0]
 }
 
 // Answer waits for an approval, decides it, and waits until it is gone.
