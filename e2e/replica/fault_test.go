@@ -6,7 +6,9 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
+	"os"
 	"path"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -84,6 +86,9 @@ func TestATurnThatCrossedALaptopsBecomesAFork(t *testing.T) {
 	requireRecalled(t, tab.Ask, "quince-answer", "in-the-browser")
 	sync(t, laptop, "pull")
 	assert.ElementsMatch(t, []string{session.ID, fork}, sessionsOf(t, laptop))
+	log, err := os.ReadFile(filepath.Join(laptop.SessionDir(fork), "events.jsonl"))
+	require.NoError(t, err)
+	assert.Regexp(t, `^[^\n]*"sessionId":"`+fork, string(log))
 }
 
 func TestANewWorkerFollowsTheOldOneAndTakesOverAtSIGTERM(t *testing.T) {

@@ -86,8 +86,7 @@ func (p *pass) findDivergence(ctx context.Context, j *job) error {
 	return err
 }
 
-// fork makes sure that another session here holds all of this one's log. The runtime takes a session's id
-// from its folder, so the log is copied as it is.
+// fork makes sure that another session here holds all of this one's log.
 func (p *pass) fork(j *job) error {
 	local := j.local(home.LogFile)
 	if j.live && j.rec.Forked == local.Hash {
@@ -103,9 +102,9 @@ func (p *pass) fork(j *job) error {
 		fork, err := p.home.Open(id)
 		next := ""
 		if errors.Is(err, home.ErrNotFound) {
-			err = p.createFork(j, id, log)
+			err = p.createFork(j, id, asFork(log, j.ID, id))
 		} else if err == nil {
-			next, err = j.extendFork(fork, log)
+			next, err = j.extendFork(fork, asFork(log, j.ID, id))
 			err = errors.Join(err, fork.Close())
 		}
 		if err != nil {
