@@ -89,6 +89,8 @@ func (w *world) serve() *world {
 	w.t.Helper()
 	w.server = w.start("serve", "--team")
 	w.url = w.server.Await(`Serving (\S+) in team mode`)[1]
+	// At another address it would be another server, and would wait for this one's leases.
+	w.Setenv("PORT=" + w.url[strings.LastIndex(w.url, ":")+1:])
 	return w
 }
 

@@ -85,6 +85,9 @@ func (s *Session) next() func(context.Context) error {
 		return step
 	}
 	r, draft := s.run, s.isDraft()
+	// A session that has been deleted looks like a draft again, and opening it would bring its folder back.
+	s.spoken = s.spoken || !draft
+	warm = warm && !s.spoken
 	switch {
 	case r == nil && s.heldBy == "" && (s.queue.moving() || draft && warm && !s.queue.halted && s.chosen.Repository == ""):
 		return s.attach

@@ -30,6 +30,8 @@ type Session struct {
 	released time.Time
 
 	mu sync.Mutex
+	// spoken is set once the session has been more than a draft.
+	spoken bool
 	// loaded is false until the files have been read.
 	loaded bool
 	disk   disk
