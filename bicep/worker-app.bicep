@@ -7,6 +7,7 @@ param cores int
 param registryServer string
 param pullIdentityId string
 param functionsUrl string
+param githubRepo string
 
 @secure()
 param workerKey string
@@ -66,6 +67,7 @@ resource app 'Microsoft.App/containerApps@2025-01-01' = {
             { name: 'HANGAR_FUNCTIONS_URL', value: functionsUrl }
             { name: 'HANGAR_WORKER_URL', value: 'https://${name}.${apps.properties.defaultDomain}' }
             { name: 'HANGAR_WORKER_KEY', secretRef: 'worker-key' }
+            { name: 'GITHUB_REPO', value: githubRepo }
             // The defaults are more than a replica has, and Azure ends one that runs out, for all of its users.
             { name: 'HANGAR_USER_MEMORY_MB', value: string(1536 * cores) }
             { name: 'HANGAR_USER_DISK_MB', value: string(diskMB / 2) }

@@ -25,9 +25,6 @@ param githubClientSecret string = ''
 @description('The session secret before it was last renewed, so that nobody is signed out.')
 param previousSessionSecret string = ''
 
-@description('The owner/name of the repository that a search for issues covers.')
-param githubRepo string = ''
-
 @minValue(1)
 @maxValue(100)
 param workerCount int = 1
@@ -165,7 +162,6 @@ module functions '../bicep/functions.bicep' = {
       HANGAR_TEAM: 'true'
       GITHUB_CLIENT_ID: githubClientId
       GITHUB_CLIENT_SECRET: vault.outputs.references.githubClient
-      GITHUB_REPO: githubRepo
       ALLOWED_GITHUB_USERS: join(users, ',')
       ALLOWED_GITHUB_ORGS: join(orgs, ',')
       SESSION_SECRET: vault.outputs.references.session

@@ -16,6 +16,9 @@ param allowedRanges string
 @description('The cores of each worker. Each core comes with 2 GiB.')
 param cores string
 
+@description('The owner/name of the repository that a search for issues covers.')
+param githubRepo string = ''
+
 param environmentName string
 param functionsUrl string
 param registryServer string
@@ -40,6 +43,7 @@ module workers '../bicep/worker-app.bicep' = [
       registryServer: registryServer
       pullIdentityId: pullIdentityId
       functionsUrl: functionsUrl
+      githubRepo: githubRepo
       // The deployment reads the key, so the worker's identity needs no right to the vault.
       workerKey: vault.getSecret('worker-key')
       allowedRanges: filter(split(allowedRanges, ','), entry => !empty(entry))

@@ -30,7 +30,7 @@ func TestTemplatesSetWhatTheProgramsNeedAndNothingElse(t *testing.T) {
 		check           func(*config.Server) error
 	}{
 		"Azure's functions":  {azureFunctions(t), []string{"HANGAR_TEAM", "BASE_URL", "AZURE_CLIENT_ID"}, (*config.Server).CheckHosted},
-		"Azure's worker":     {slices.Concat(image, azureWorker(t)), []string{"HANGAR_TEAM", "HOST", "HANGAR_WORKER_URL"}, (*config.Server).CheckWorker},
+		"Azure's worker":     {slices.Concat(image, azureWorker(t)), []string{"HANGAR_TEAM", "HOST", "HANGAR_WORKER_URL", "GITHUB_REPO"}, (*config.Server).CheckWorker},
 		"Lambda's functions": {lambdaFunctions(t), []string{"HANGAR_TEAM"}, (*config.Server).CheckHosted},
 		"compose":            {slices.DeleteFunc(compose, func(name string) bool { return name == "HANGAR_TEAM" }), []string{"HOST"}, (*config.Server).CheckFunctions},
 	} {
