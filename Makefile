@@ -8,7 +8,7 @@ LAMBDA_RIE_VERSION := v0.0.0-20261030222936-bef5c4ba774d
 LAMBDA_RIE := .tools/aws-lambda-rie
 SYSTEMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: cross dist lint-templates run build web test test-go test-browser lint demo bench soak npm-packages chromium
+.PHONY: race cross dist lint-templates run build web test test-go test-browser lint demo bench soak npm-packages chromium
 
 # Starts Hangar and prints the link that signs you in. It needs only Go.
 run: build
@@ -27,6 +27,10 @@ test: test-go test-browser
 # Go's test cache cannot see a change to a program that a test starts, hence -count=1.
 test-go: npm-packages $(LAMBDA_RIE)
 	go test -count=1 ./...
+
+# The race detector needs a C compiler, and more memory than the tests of memory limits allow.
+race: npm-packages $(LAMBDA_RIE)
+	CGO_ENABLED=1 go test -race -count=1 -timeout 30m -skip 'Memory' ./...
 
 test-browser: build npm-packages chromium
 	go build -o bin/ ./e2e/cmd/...

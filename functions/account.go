@@ -97,18 +97,11 @@ func (s *Server) exportAccount(w http.ResponseWriter, r *request) error {
 	w.Header().Set("Content-Type", "application/zip")
 	w.Header().Set("Content-Disposition", `attachment; filename="hangar-export.zip"`)
 	archive := zip.NewWriter(w)
-	add := func(name string, body []byte) error {
-		// What is large is compressed already.
-		file, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store, Modified: s.now()})
-		if err == nil {
-			_, err = file.Write(body)
-		}
+	file, err := archive.CreateHeader(&zip.FileHeader{Name: "account.json", Modified: s.now()})
+	if err != nil {
 		return err
 	}
-	if err := add("account.json", account); err != nil {
-		return err
-	}
-	if err := r.mine.Export(r.Context(), add); err != nil {
+	if _, err := file.Write(account); err != nil {
 		return err
 	}
 	err = s.sessions(r).Export(r.Context(), func(name string) (io.Writer, error) {

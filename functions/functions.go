@@ -13,6 +13,7 @@ import (
 
 	"github.com/hangar-project/hangar/internal/auth"
 	"github.com/hangar-project/hangar/internal/bucket"
+	"github.com/hangar-project/hangar/internal/client"
 	"github.com/hangar-project/hangar/internal/config"
 	"github.com/hangar-project/hangar/internal/egress"
 	"github.com/hangar-project/hangar/internal/frame"
@@ -56,6 +57,7 @@ type Server struct {
 	limits    limits
 	metrics   metrics
 	readiness readiness
+	announcer announcer
 }
 
 // New returns the handler. It touches neither the bucket nor the network, so a cold start is quick.
@@ -72,6 +74,8 @@ func New(opts Options) (*Server, error) {
 		version: opts.Version, log: cmp.Or(opts.Log, slog.New(slog.DiscardHandler)), onOpen: opts.OnOpen, now: opts.Now,
 		mux: http.NewServeMux(), limits: newLimits(), frames: frame.NewCodec(frame.MaxWire),
 	}
+	s.announcer.client = client.New("", nil)
+	s.announcer.client.WorkerKey = cfg.WorkerKey
 	s.push = push.NewSender(egress.Guard{AllowLocal: !cfg.Team}, cfg.BaseURL)
 	if s.now == nil {
 		s.now = time.Now

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hangar-project/hangar/internal/auth"
+	"github.com/hangar-project/hangar/internal/config"
 	"github.com/hangar-project/hangar/internal/protocol"
 )
 
@@ -40,7 +41,7 @@ func (s *Server) guard(who access, r *request) error {
 
 // fromWorker also spares a worker the check of Host: it may use an internal name, and no page has its key.
 func (s *Server) fromWorker(r *request) bool {
-	return auth.Matches(r.Header.Get(protocol.WorkerKeyHeader), s.cfg.WorkerKey)
+	return config.KeyMatches(r.Header.Get(protocol.WorkerKeyHeader), s.cfg.WorkerKey)
 }
 
 func (s *Server) authenticate(who access, r *request) (err error) {
@@ -48,7 +49,7 @@ func (s *Server) authenticate(who access, r *request) (err error) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	token, bearer := strings.TrimSpace(token), strings.EqualFold(scheme, "Bearer")
 	switch {
-	case who == worker && s.fromWorker(r), who == operator && bearer && auth.Matches(token, s.cfg.OperatorKey):
+	case who == worker && s.fromWorker(r), who == operator && bearer && config.KeyMatches(token, s.cfg.OperatorKey):
 		return nil
 	case who == worker:
 		return protocol.Errorf(protocol.CodeSignedOut, "The worker key is wrong. HANGAR_WORKER_KEY must be the same on the worker and the functions.")
@@ -69,6 +70,8 @@ func (s *Server) authenticate(who access, r *request) (err error) {
 	switch {
 	case bearer && (who == person || who == personOrWorker):
 		r.caller, err = s.byBearer(r, token)
+	case bearer && who == browser && s.cookie(r, sessionCookie) == "":
+		err = protocol.Errorf(protocol.CodeSignedOut, "This route takes a signed-in browser's cookie, and no token.")
 	case who == visitor:
 		if r.caller, err = s.auth.ByCookie(ctx, s.cookie(r, sessionCookie)); auth.IsRefusal(err) {
 			r.caller, err = nil, nil

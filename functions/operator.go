@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -87,6 +87,7 @@ func (s *Server) serveMetrics(w http.ResponseWriter, _ *request) error {
 	s.metrics.mu.Unlock()
 	slices.Sort(lines)
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4")
-	_, err := io.WriteString(w, "# TYPE hangar_request_seconds summary\n"+strings.Join(lines, ""))
+	_, err := fmt.Fprintf(w, "# TYPE hangar_goroutines gauge\nhangar_goroutines %d\n# TYPE hangar_request_seconds summary\n%s",
+		runtime.NumGoroutine(), strings.Join(lines, ""))
 	return err
 }

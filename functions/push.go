@@ -9,6 +9,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/hangar-project/hangar/internal/auth"
 	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/internal/push"
 )
@@ -30,29 +31,30 @@ func (s *Server) getPush(w http.ResponseWriter, r *request) error {
 	if err != nil {
 		return err
 	}
-	subscriptions, err := s.auth.Subscriptions(r.Context(), r.caller)
+	subscribers, err := s.auth.Subscribers(r.Context(), r.caller)
 	if err != nil {
 		return err
 	}
-	return writeJSON(w, protocol.PushState{Key: identity.Public, Endpoint: subscriptions[r.caller.Device].Endpoint})
+	return writeJSON(w, protocol.PushState{Key: identity.Public, Endpoint: subscribers[r.caller.Device].Endpoint})
 }
 
 func (s *Server) subscribe(w http.ResponseWriter, r *request) error {
-	var subscription protocol.PushSubscription
-	if err := r.json(maxSmallBody, &subscription); err != nil {
+	var body protocol.Subscribe
+	if err := r.json(maxSmallBody, &body); err != nil {
 		return err
 	}
+	subscription := protocol.PushSubscription{Endpoint: body.Endpoint, Keys: body.Keys}
 	if err := s.push.Check(subscription); err != nil {
 		return err
 	}
-	if err := s.auth.Subscribe(r.Context(), r.caller, subscription); err != nil {
+	if err := s.auth.Subscribe(r.Context(), r.caller, subscription, body.Replaces); err != nil {
 		return err
 	}
 	return noContent(w)
 }
 
 func (s *Server) unsubscribe(w http.ResponseWriter, r *request) error {
-	if err := s.auth.Subscribe(r.Context(), r.caller, protocol.PushSubscription{}); err != nil {
+	if err := s.auth.Subscribe(r.Context(), r.caller, protocol.PushSubscription{}, ""); err != nil {
 		return err
 	}
 	return noContent(w)
@@ -60,11 +62,11 @@ func (s *Server) unsubscribe(w http.ResponseWriter, r *request) error {
 
 // testPush sends a message to the calling browser alone, and says why if it could not.
 func (s *Server) testPush(w http.ResponseWriter, r *request) error {
-	subscriptions, err := s.auth.Subscriptions(r.Context(), r.caller)
+	subscribers, err := s.auth.Subscribers(r.Context(), r.caller)
 	if err != nil {
 		return err
 	}
-	own, ok := subscriptions[r.caller.Device]
+	own, ok := subscribers[r.caller.Device]
 	if !ok {
 		return protocol.Errorf(protocol.CodeNotFound, "This browser is not subscribed. Turn notifications off and on again.")
 	}
@@ -90,12 +92,12 @@ func (s *Server) notify(w http.ResponseWriter, r *request) error {
 	if utf8.RuneCountInString(n.Project) > maxPushNameChars {
 		n.Project = string([]rune(n.Project)[:maxPushNameChars])
 	}
-	subscriptions, err := s.auth.Subscriptions(r.Context(), r.caller)
+	subscribers, err := s.auth.Subscribers(r.Context(), r.caller)
 	if err != nil {
 		return err
 	}
 	message := protocol.PushMessage{Title: headlines[n.Need], Body: n.Project, Path: path, Count: n.Count}
-	failed, err := s.deliver(r, message, slices.Collect(maps.Values(subscriptions))...)
+	failed, err := s.deliver(r, message, slices.Collect(maps.Values(subscribers))...)
 	if err != nil {
 		return err
 	}
@@ -108,7 +110,7 @@ func (s *Server) notify(w http.ResponseWriter, r *request) error {
 
 // deliver sends a message to all of the subscriptions at once, and drops those that have ended. It waits for
 // them, since on Lambda nothing runs after the reply. failed is the push services' fault, and err ours.
-func (s *Server) deliver(r *request, message protocol.PushMessage, to ...protocol.PushSubscription) (failed, err error) {
+func (s *Server) deliver(r *request, message protocol.PushMessage, to ...auth.Subscriber) (failed, err error) {
 	if len(to) == 0 {
 		return nil, nil
 	}
@@ -118,13 +120,17 @@ func (s *Server) deliver(r *request, message protocol.PushMessage, to ...protoco
 	}
 	failures := make([]error, len(to))
 	var sending sync.WaitGroup
-	for i, subscription := range to {
-		sending.Go(func() { failures[i] = s.push.Send(r.Context(), identity, subscription, message) })
+	for i, subscriber := range to {
+		message := message
+		if subscriber.Expired {
+			message.Body = "Sign in again to see it." // Whoever has the device now is not told the project.
+		}
+		sending.Go(func() { failures[i] = s.push.Send(r.Context(), identity, subscriber.PushSubscription, message) })
 	}
 	sending.Wait()
 	for i, failure := range failures {
 		if errors.Is(failure, push.ErrGone) {
-			err = errors.Join(err, s.auth.DropSubscription(r.Context(), r.caller, to[i]))
+			err = errors.Join(err, s.auth.DropSubscription(r.Context(), r.caller, to[i].PushSubscription))
 		}
 	}
 	return errors.Join(failures...), err

@@ -37,7 +37,7 @@ var approvalWaits = protocol.Notification{Session: "s1", Project: "acme/api", Ne
 func TestEachSignedInDeviceIsNotifiedOnce(t *testing.T) {
 	s := newSite(t)
 	stale := s.owner().subscribe()
-	s.advance(25 * time.Hour)
+	s.advance(32 * 24 * time.Hour)
 	phone, leaver, twice := s.owner(), s.owner(), s.owner()
 	kept, left := phone.subscribe(), leaver.subscribe()
 	twice.call("PUT /api/push", kept).is(http.StatusNoContent)
@@ -53,6 +53,32 @@ func TestEachSignedInDeviceIsNotifiedOnce(t *testing.T) {
 	s.notify(phone.connect(), longest).is(http.StatusNoContent)
 	assert.Len(t, s.hub.Pushes(kept.Endpoint), 2)
 	s.notify(phone.connect(), protocol.Notification{Session: "s1", Need: "lunch"}).is(http.StatusBadRequest)
+}
+
+func TestADeviceWhoseSignInHasExpiredIsNotifiedUntilItIsRevokedOrSignsInAgain(t *testing.T) {
+	s := newSite(t)
+	lost, phone := s.owner().subscribe(), s.owner().subscribe()
+	s.owner()
+	s.advance(25 * time.Hour)
+	laptop := s.owner()
+	s.notify(laptop.connect(), approvalWaits).is(http.StatusNoContent)
+	require.Len(t, s.hub.Pushes(phone.Endpoint), 1)
+	assert.JSONEq(t, `{"title":"Copilot needs your approval","body":"Sign in again to see it.","path":"/s/s1","count":2}`, string(s.hub.Pushes(phone.Endpoint)[0]))
+	devices := func() []protocol.Device {
+		return decoded[protocol.Devices](laptop.call("GET /api/devices", nil)).Devices
+	}
+	require.Len(t, devices(), 3)
+	assert.True(t, devices()[0].Expired)
+
+	laptop.call("DELETE /api/devices/"+devices()[0].ID, nil).is(http.StatusNoContent)
+	again := s.owner()
+	next := s.hub.Subscribe(again.pushState().Key)
+	again.call("PUT /api/push", map[string]any{"endpoint": next.Endpoint, "keys": next.Keys, "replaces": phone.Endpoint}).is(http.StatusNoContent)
+	assert.Len(t, devices(), 2)
+	s.notify(laptop.connect(), approvalWaits).is(http.StatusNoContent)
+	for _, subscription := range []fakehub.Subscription{lost, phone, next} {
+		assert.Len(t, s.hub.Pushes(subscription.Endpoint), 1)
+	}
 }
 
 func TestOnlyAnEndedSubscriptionIsDropped(t *testing.T) {

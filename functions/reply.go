@@ -1,12 +1,10 @@
 package functions
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"runtime/debug"
 	"strconv"
@@ -15,13 +13,6 @@ import (
 	"github.com/hangar-project/hangar/internal/github"
 	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/internal/store"
-)
-
-const (
-	// maxSmallBody bounds every body but those of sync.
-	maxSmallBody = 64 << 10
-	// slowestUpload is in bytes a second, low enough for one of several transfers on a poor link.
-	slowestUpload = 4 << 10
 )
 
 // handler adapts a route: it guards it, shows its error's message and logs the cause.
@@ -124,44 +115,5 @@ func writeJSON(w http.ResponseWriter, value any) error {
 
 func noContent(w http.ResponseWriter) error {
 	w.WriteHeader(http.StatusNoContent)
-	return nil
-}
-
-// body reads a request's body of at most limit bytes.
-func (r *request) body(limit int64) ([]byte, error) {
-	var raw []byte
-	var err error
-	if r.ContentLength <= limit && r.Body != nil {
-		// A client that trickles its body must not hold a connection for ever. Not every host has deadlines.
-		_ = r.connection.SetReadDeadline(time.Now().Add(30*time.Second + time.Duration(limit/slowestUpload)*time.Second))
-		if raw, err = io.ReadAll(io.LimitReader(r.Body, limit+1)); err == nil {
-			_ = r.connection.SetReadDeadline(time.Time{})
-		}
-	}
-	if r.ContentLength > limit || int64(len(raw)) > limit {
-		return nil, protocol.Errorf(protocol.CodeLimit, "The request is larger than the limit of %d KiB.", limit>>10)
-	}
-	if err != nil {
-		return nil, protocol.Errorf(protocol.CodeInvalid, "The request did not arrive whole. Send it again.")
-	}
-	return raw, nil
-}
-
-// json decodes a request's body of at most limit bytes.
-func (r *request) json(limit int64, into any) error {
-	raw, err := r.body(limit)
-	if err != nil {
-		return err
-	}
-	return decodeJSON(bytes.TrimPrefix(raw, []byte("\uFEFF")), into)
-}
-
-func decodeJSON(raw []byte, into any) error {
-	if err := protocol.CheckShape(raw); err != nil {
-		return err
-	}
-	if err := json.Unmarshal(raw, into); err != nil {
-		return protocol.Errorf(protocol.CodeInvalid, "The request is not the JSON that this route takes: %v.", err)
-	}
 	return nil
 }

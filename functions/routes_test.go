@@ -90,6 +90,13 @@ func TestEveryClosedRouteRefusesEveryWrongCredential(t *testing.T) {
 	assert.Contains(t, s.log.text.String(), "event=refusal")
 }
 
+func TestRefusalsSayWhatIsWrong(t *testing.T) {
+	alice := newTeamSite(t).bearer("gho_alice")
+	assert.Contains(t, alice.call("GET /api/push", nil).is(http.StatusUnauthorized).Body.String(), "browser's cookie")
+	tooLarge := strings.Repeat(" ", protocol.MaxSyncBodyBytes+1)
+	assert.Contains(t, alice.call("POST "+protocol.SyncCommitPath, tooLarge).is(http.StatusRequestEntityTooLarge).Body.String(), "4 MiB")
+}
+
 func TestNoRouteGivesOrTakesAnotherUsersData(t *testing.T) {
 	s := newTeamSite(t)
 	alice := s.user("alice")

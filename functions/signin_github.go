@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hangar-project/hangar/internal/auth"
+	"github.com/hangar-project/hangar/internal/config"
 	"github.com/hangar-project/hangar/internal/github"
 	"github.com/hangar-project/hangar/internal/home"
 	"github.com/hangar-project/hangar/internal/protocol"
@@ -127,7 +127,7 @@ func (s *Server) startWebFlow(w http.ResponseWriter, r *request) error {
 func (s *Server) finishWebFlow(w http.ResponseWriter, r *request) error {
 	query := r.URL.Query()
 	f, err := s.loadFlow(r, webFlowCookie)
-	if err != nil || !auth.Matches(query.Get("state"), f.State) {
+	if err != nil || !config.KeyMatches(query.Get("state"), f.State) {
 		err = errFlowExpired()
 	} else {
 		s.clearCookie(w, webFlowCookie)

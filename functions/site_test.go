@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -40,6 +41,8 @@ type site struct {
 	ahead     atomic.Int64
 	writes    atomic.Int64
 	log       lockedBuffer
+	// down, if set, says whether a write of the present instances fails.
+	down *atomic.Pointer[func() bool]
 }
 
 type lockedBuffer struct {
@@ -53,13 +56,17 @@ func (b *lockedBuffer) Write(p []byte) (int, error) {
 	return b.text.Write(p)
 }
 
-type countingBucket struct {
+type watchedBucket struct {
 	bucket.Bucket
 	writes *atomic.Int64
+	down   *atomic.Pointer[func() bool]
 }
 
-func (b countingBucket) Put(ctx context.Context, key string, body []byte, ifVersion string) (string, error) {
+func (b watchedBucket) Put(ctx context.Context, key string, body []byte, ifVersion string) (string, error) {
 	b.writes.Add(1)
+	if down := b.down.Load(); down != nil && (*down)() {
+		return "", errors.New("storage is down")
+	}
 	return b.Bucket.Put(ctx, key, body, ifVersion)
 }
 
@@ -82,12 +89,13 @@ func (s *site) restart(environ ...string) {
 		"GITHUB_CLIENT_ID="+fakehub.ClientID, "GITHUB_CLIENT_SECRET="+fakehub.ClientSecret, "SESSION_SECRET="+testSecret,
 		"HANGAR_WORKER_KEY="+testWorkerKey, "HANGAR_OPERATOR_KEY="+testOperatorKey), environ...), "")
 	require.NoError(s.t, err)
+	s.down = new(atomic.Pointer[func() bool])
 	for i := range s.instances {
 		b, err := disk.Open(s.dir)
 		require.NoError(s.t, err)
 		s.t.Cleanup(func() { _ = b.Close() })
 		s.instances[i], err = New(Options{
-			Config: cfg, Bucket: countingBucket{b, &s.writes}, Log: slog.New(slog.NewTextHandler(&s.log, nil)),
+			Config: cfg, Bucket: watchedBucket{b, &s.writes, s.down}, Log: slog.New(slog.NewTextHandler(&s.log, nil)),
 			Now: func() time.Time { return time.Now().Add(time.Duration(s.ahead.Load())) },
 			Page: fstest.MapFS{
 				"index.html":       {Data: []byte("<style>b{}</style><!--boot--><script>go()</script>")},

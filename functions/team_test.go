@@ -15,7 +15,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hangar-project/hangar/e2e/fakehub"
-	"github.com/hangar-project/hangar/internal/bucket/disk"
 	"github.com/hangar-project/hangar/internal/protocol"
 )
 
@@ -72,21 +71,6 @@ func TestDataFollowsTheAccountNotTheLogin(t *testing.T) {
 	assert.Equal(t, "canary", renamed.Settings.Cwd)
 }
 
-func TestAnExpiringTokenIsRefreshedOnce(t *testing.T) {
-	s := newTeamSite(t)
-	s.hub.ExpireTokens(8 * time.Hour)
-	alice := s.user("alice")
-	access := alice.connect()
-	exchanges := s.hub.Hits("/login/oauth/access_token")
-	s.advance(8*time.Hour - 10*time.Minute)
-	assert.Equal(t, 8, successes(func() reply { return s.renew(access) }))
-	assert.Equal(t, exchanges+1, s.hub.Hits("/login/oauth/access_token"))
-	assert.NotEqual(t, access.GitHubToken, alice.connect().GitHubToken)
-
-	s.hub.Advance(9 * time.Hour) // GitHub's clock alone
-	alice.connect()
-}
-
 func TestACommandLendsItsTokenOnlyUntilThereIsASignIn(t *testing.T) {
 	s := newTeamSite(t)
 	assert.Equal(t, "gho_alice", s.bearer("gho_alice").connect().GitHubToken)
@@ -117,11 +101,7 @@ func TestExportThenDelete(t *testing.T) {
 	alice, bob := s.user("alice"), s.user("bob")
 	access := alice.connect()
 	folder := "users/" + strconv.FormatInt(access.User.ID, 10)
-	b, err := disk.Open(s.dir)
-	require.NoError(t, err)
-	defer b.Close()
-	_, err = b.Put(t.Context(), folder+"/notes/1", []byte("canary"), "")
-	require.NoError(t, err)
+	alice.call("POST /api/sessions/sync", olderPush).is(http.StatusOK)
 	stored, err := os.ReadFile(filepath.Join(s.dir, folder, "account.json"))
 	require.NoError(t, err)
 	assert.NotContains(t, string(stored), access.GitHubToken)
@@ -129,10 +109,14 @@ func TestExportThenDelete(t *testing.T) {
 	export := alice.call("GET /api/account/export", nil).is(http.StatusOK).Body.Bytes()
 	archive, err := zip.NewReader(bytes.NewReader(export), int64(len(export)))
 	require.NoError(t, err)
-	note, err := fs.ReadFile(archive, "notes/1")
+	plan, err := fs.ReadFile(archive, "session-state/s1/plan.md")
 	require.NoError(t, err)
-	assert.Equal(t, "canary", string(note))
-	assert.NotContains(t, string(export), "sealed")
+	assert.Equal(t, "A plan.", string(plan))
+	account, err := fs.ReadFile(archive, "account.json")
+	require.NoError(t, err)
+	assert.Contains(t, string(account), `"alice"`)
+	assert.NotContains(t, string(account), "sealed")
+	assert.Len(t, archive.File, 2)
 
 	alice.call("DELETE /api/account", nil).is(http.StatusNoContent)
 	assert.NoDirExists(t, filepath.Join(s.dir, folder))

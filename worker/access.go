@@ -6,14 +6,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hangar-project/hangar/internal/client"
 	"github.com/hangar-project/hangar/internal/protocol"
 )
 
-const (
-	renewTimeout = 3 * time.Second
-	// auditRounds is how many of a loaded user's rechecks pass between two of an absent user's.
-	auditRounds = 60
-)
+const renewTimeout = 3 * time.Second
 
 // errDeleted is why a user who has deleted their account is unloaded.
 var errDeleted = errors.New("the account was deleted")
@@ -25,29 +22,64 @@ func revocation(err error) (*protocol.Error, bool) {
 	return refusal, ok && refusal.Revoked
 }
 
+// functions returns a client that calls the functions as the user, with the grant that is current at each call.
+func (u *user) functions() *client.Client {
+	asUser := *u.worker.functions.Client
+	asUser.Token = func(context.Context) (string, error) {
+		u.mu.Lock()
+		defer u.mu.Unlock()
+		return u.access.Grant, nil
+	}
+	return &asUser
+}
+
 // recheck asks the functions whether the user and their devices are still signed in. If the functions
 // cannot be reached, nothing changes: an outage must not stop an agent.
 func (u *user) recheck(ctx context.Context) {
 	const recent = 250 * time.Millisecond
+	since := time.Now().Add(-recent)
+	u.renewUnless(ctx, func(last renewal) bool { return last.ended.After(since) })
+}
+
+// reload is recheck for a change that has just been saved, which an answer that was asked for earlier may lack.
+func (u *user) reload(ctx context.Context) {
+	since := time.Now()
+	u.renewUnless(ctx, func(last renewal) bool { return last.began.After(since) })
+}
+
+// renewal is when the functions were asked. One that failed counts too, or all who waited would each wait for another.
+type renewal struct{ began, ended time.Time }
+
+func (u *user) renewUnless(ctx context.Context, serves func(last renewal) bool) {
+	// One at a time, or an older answer could take a newer one's place.
+	select {
+	case u.renewing <- struct{}{}:
+		defer func() { <-u.renewing }()
+	case <-ctx.Done():
+		return
+	}
 	u.mu.Lock()
-	renew, checked := protocol.Renew{Grant: u.access.Grant}, u.checked
+	renew, last := protocol.Renew{Grant: u.access.Grant}, u.renewed
 	for _, s := range u.sockets {
 		renew.Devices = append(renew.Devices, s.device)
 	}
 	u.mu.Unlock()
-	if renew.Grant == "" || time.Since(checked) < recent {
+	if renew.Grant == "" || serves(last) {
 		return
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, renewTimeout)
+	// It serves others too, so it goes on if the one who asked leaves.
+	ctx, cancel := context.WithTimeout(u.ctx, renewTimeout)
 	defer cancel()
+	began := time.Now()
 	access, err := u.worker.functions.renew(ctx, renew)
 	u.mu.Lock()
 	// A sign-in meanwhile has brought a newer grant, of which this answer says nothing.
 	overtaken := u.access.Grant != renew.Grant
 	if err == nil && !overtaken {
-		u.access, u.checked = access, time.Now()
+		u.access = access
 	}
+	u.renewed = renewal{began, time.Now()}
 	u.mu.Unlock()
 	if refusal, revoked := revocation(err); revoked && !overtaken {
 		u.revoke(refusal.Code)
@@ -79,39 +111,4 @@ func (u *user) freshToken() string {
 		return ""
 	}
 	return u.token()
-}
-
-// auditAccounts removes the folders of users who delete their account while they are not loaded here.
-func (w *Worker) auditAccounts() {
-	ask := func(grant string) (next string, deleted bool) {
-		ctx, cancel := context.WithTimeout(w.ctx, renewTimeout)
-		defer cancel()
-		access, err := w.functions.renew(ctx, protocol.Renew{Grant: grant})
-		if refusal, revoked := revocation(err); revoked && refusal.Code == protocol.CodeDeleted {
-			return "", true
-		} else if err != nil {
-			return grant, false // Someone who was removed may be let in again, and then delete their data.
-		}
-		return access.Grant, false
-	}
-	for wait := w.Recheck; sleep(w.ctx, wait); wait = auditRounds * w.Recheck {
-		for _, id := range w.team.Users() {
-			if slices.ContainsFunc(w.loadedUsers(), func(u *user) bool { return u.id == id }) {
-				continue
-			}
-			if err := w.team.Audit(id, ask); err != nil {
-				w.Log.Error("a user's folder could not be checked", "user", id, "error", err)
-			}
-		}
-	}
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, wait time.Duration) bool {
-	select {
-	case <-time.After(wait):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

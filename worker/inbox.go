@@ -30,19 +30,13 @@ func (u *user) connected() (some bool) {
 	return some
 }
 
-func (u *user) inboxChanged() { u.eachSocket(func(s *socket) { signal(s.inboxChanged) }) }
+func (u *user) inboxChanged() { u.eachSocket(func(s *socket) { s.inboxChanged.Send() }) }
 
 // push has the functions tell the user's devices. They alone have the keys and the subscriptions.
 func (u *user) push(ctx context.Context, notification protocol.Notification) error {
 	ctx, cancel := context.WithTimeout(ctx, notifyTimeout)
 	defer cancel()
-	asUser := *u.worker.functions.Client
-	asUser.Token = func(context.Context) (string, error) {
-		u.mu.Lock()
-		defer u.mu.Unlock()
-		return u.access.Grant, nil
-	}
-	return asUser.JSON(ctx, http.MethodPost, protocol.NotifyPath, notification, nil)
+	return u.functions().JSON(ctx, http.MethodPost, protocol.NotifyPath, notification, nil)
 }
 
 // sendInbox looks the titles up afresh, since a session is named, renamed and deleted behind the inbox's back.

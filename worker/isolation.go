@@ -10,14 +10,20 @@ import (
 	"github.com/hangar-project/hangar/worker/internal/sandbox"
 )
 
-// The hidden commands of this program that call Confine and Credential.
+// The hidden commands of this program that call Confine, Capture and Credential.
 const (
 	LaunchCommand     = sandbox.LaunchCommand
+	CaptureCommand    = sandbox.CaptureCommand
 	CredentialCommand = sandbox.CredentialCommand
 )
 
 // Confine replaces this process with one of a user's programs, which the arguments describe.
 func Confine(args, environ []string) error { return sandbox.Confine(args, environ) }
+
+// Capture saves a workspace's unpushed work, from inside its user's sandbox.
+func Capture(ctx context.Context, args, environ []string, out io.Writer) error {
+	return sandbox.Capture(ctx, args, environ, out)
+}
 
 // Credential answers git or gh, in a user's shell, with the user's GitHub token.
 func Credential(ctx context.Context, action string, environ []string, out io.Writer) error {

@@ -21,7 +21,7 @@ func (s *socket) list(query protocol.Query) (protocol.Listing, error) {
 	query.Limit = cmp.Or(query.Limit, maxListed)
 	s.awaitCatalog(s.ctx)
 	indexing := s.user.store.Indexing()
-	listing, err := s.user.library.List(s.ctx, library.Query{Query: query, Statuses: s.user.pool.Statuses()})
+	listing, err := s.user.library.List(s.ctx, library.Query{Query: query, Freshness: library.Affordable, Statuses: s.user.pool.Statuses()})
 	listing.Indexing += indexing
 	return listing, err
 }

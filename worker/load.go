@@ -50,8 +50,8 @@ func (w *Worker) hold(access protocol.Access) (u *user, held bool, err error) {
 	}
 	if u = w.users[access.User.ID]; u == nil {
 		u = &user{
-			id: access.User.ID, worker: w, account: access.Account, access: access, checked: time.Now(),
-			loaded: make(chan struct{}), gone: make(chan struct{}),
+			id: access.User.ID, worker: w, account: access.Account, access: access, renewed: renewal{ended: time.Now()},
+			loaded: make(chan struct{}), gone: make(chan struct{}), renewing: make(chan struct{}, 1),
 		}
 		u.ctx, u.cancel = context.WithCancelCause(w.ctx)
 		w.users[u.id] = u
@@ -125,7 +125,7 @@ func (u *user) load(access protocol.Access) (err error) {
 	})
 	u.inbox = u.openInbox()
 	u.pool = live.NewPool(live.Options{
-		Home: u.box.Copilot, Box: u.box, Runtime: u.runtime, TTL: w.Config.SessionTTL,
+		Box: u.box, Runtime: u.runtime, TTL: w.Config.SessionTTL,
 		Store: u.store, Workspaces: u.workspaces, OnStatus: u.statusChanged, Inbox: u.inbox, Log: w.Log.With("user", u.id),
 	})
 	return nil

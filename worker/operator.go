@@ -1,36 +1,20 @@
 package worker
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"net/http"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/hangar-project/hangar/internal/config"
 	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/worker/internal/sandbox"
 )
 
 // metricsPath is not the functions' /metrics, with which the worker may share an address.
 const metricsPath = "/worker/metrics"
-
-// metrics counts security events by name.
-type metrics struct {
-	mu     sync.Mutex
-	events map[string]int
-}
-
-func (m *metrics) count(event string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.events == nil {
-		m.events = map[string]int{}
-	}
-	m.events[event]++
-}
 
 // serveReady says whether prompts can run. A full worker is ready: it has its present users to serve.
 func (w *Worker) serveReady(rw http.ResponseWriter, _ *http.Request) {
@@ -51,8 +35,7 @@ func (w *Worker) serveReady(rw http.ResponseWriter, _ *http.Request) {
 
 // serveMetrics writes Prometheus's text format.
 func (w *Worker) serveMetrics(rw http.ResponseWriter, r *http.Request) {
-	// Comparing hashes tells nothing of the key by its timing.
-	if key := w.Config.OperatorKey; key == "" || sha256.Sum256([]byte(r.Header.Get("Authorization"))) != sha256.Sum256([]byte("Bearer "+key)) {
+	if key, bearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "); !bearer || !config.KeyMatches(key, w.Config.OperatorKey) {
 		refuse(rw, http.StatusUnauthorized, protocol.Errorf(protocol.CodeSignedOut, "This needs HANGAR_OPERATOR_KEY as a bearer token."))
 		return
 	}
@@ -74,12 +57,7 @@ func (w *Worker) serveMetrics(rw http.ResponseWriter, r *http.Request) {
 	for _, name := range slices.Sorted(maps.Keys(gauges)) {
 		fmt.Fprintf(&text, "# TYPE hangar_worker_%s gauge\nhangar_worker_%[1]s %d\n", name, gauges[name])
 	}
-	text.WriteString("# TYPE hangar_worker_security_events_total counter\n")
-	w.metrics.mu.Lock()
-	for _, event := range slices.Sorted(maps.Keys(w.metrics.events)) {
-		fmt.Fprintf(&text, "hangar_worker_security_events_total{event=%q} %d\n", event, w.metrics.events[event])
-	}
-	w.metrics.mu.Unlock()
+	w.metrics.write(&text)
 	rw.Header().Set("Content-Type", "text/plain; version=0.0.4")
 	fmt.Fprint(rw, text.String())
 }

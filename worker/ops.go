@@ -1,11 +1,8 @@
 package worker
 
 import (
+	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"runtime/debug"
-	"strings"
 
 	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/worker/internal/live"
@@ -36,27 +33,27 @@ var ops = map[protocol.Op]op{
 	protocol.OpModels:      {reads, query((*socket).models)},
 	protocol.OpDirectories: {reads, query((*socket).directories)},
 	protocol.OpIsolation:   {reads, query((*socket).isolation)},
-	protocol.OpHistory: {reads, sessionQuery(func(s *live.Session, a protocol.HistoryArgs) (protocol.Page, error) {
+	protocol.OpHistory: {reads, sessionQuery(func(s session, a protocol.HistoryArgs) (protocol.Page, error) {
 		return s.History(a.Before, a.From)
 	})},
-	protocol.OpOutput: {reads, sessionQuery(func(s *live.Session, a protocol.TargetArgs) (protocol.Item, error) { return s.Output(a.ID) })},
+	protocol.OpOutput: {reads, sessionQuery(func(s session, a protocol.TargetArgs) (protocol.Item, error) { return s.Output(a.ID) })},
 
-	protocol.OpPrompt:    {changes, command(func(s *live.Session, a protocol.PromptArgs) error { return s.Prompt(a.Prompt) })},
-	protocol.OpUnqueue:   {changes, command(func(s *live.Session, a protocol.TargetArgs) error { return s.Unqueue(a.ID) })},
-	protocol.OpContinue:  {changes, command(func(s *live.Session, _ protocol.SessionArgs) error { return s.Continue() })},
-	protocol.OpAnswer:    {changes, command(func(s *live.Session, a protocol.AnswerArgs) error { return s.Answer(a.ID, a.Decision) })},
+	protocol.OpPrompt:    {changes, command(func(s session, a protocol.PromptArgs) error { return s.Prompt(a.Prompt) })},
+	protocol.OpUnqueue:   {changes, command(func(s session, a protocol.TargetArgs) error { return s.Unqueue(a.ID) })},
+	protocol.OpContinue:  {changes, command(func(s session, _ protocol.SessionArgs) error { return s.Continue() })},
+	protocol.OpAnswer:    {changes, command(func(s session, a protocol.AnswerArgs) error { return s.Answer(a.ID, a.Decision) })},
 	protocol.OpConfigure: {changes, query((*socket).configure)},
-	protocol.OpStop:      {ordered, command(func(s *live.Session, _ protocol.SessionArgs) error { return s.Stop() })},
-	protocol.OpSeen:      {ordered, command(func(s *live.Session, a protocol.TargetArgs) error { return s.Seen(a.ID) })},
-	protocol.OpHold:      {ordered, command(func(s *live.Session, a protocol.TargetArgs) error { return s.Hold(a.ID) })},
+	protocol.OpStop:      {ordered, command(func(s session, _ protocol.SessionArgs) error { return s.Stop() })},
+	protocol.OpSeen:      {ordered, command(func(s session, a protocol.TargetArgs) error { return s.Seen(a.ID) })},
+	protocol.OpHold:      {ordered, command(func(s session, a protocol.TargetArgs) error { return s.Hold(a.ID) })},
 
-	protocol.OpReply:    {changes, command(func(s *live.Session, a protocol.ReplyArgs) error { return s.Reply(a.ID, a.Reply) })},
-	protocol.OpPlan:     {reads, sessionQuery(func(s *live.Session, _ protocol.SessionArgs) (protocol.Plan, error) { return s.Plan(), nil })},
-	protocol.OpSavePlan: {changes, sessionQuery(func(s *live.Session, a protocol.SavePlanArgs) (protocol.Plan, error) { return s.SavePlan(a.Plan) })},
-	protocol.OpCompact:  {changes, query((*socket).compact)},
-	protocol.OpRewind:   {changes, query((*socket).rewind)},
-	protocol.OpFork:     {changes, query((*socket).fork)},
-	protocol.OpUsage:    {reads, query((*socket).usage)},
+	protocol.OpReply:    {changes, command(func(s session, a protocol.ReplyArgs) error { return s.Reply(a.ID, a.Reply) })},
+	protocol.OpPlan:     {reads, sessionQuery(func(s session, _ protocol.SessionArgs) (protocol.Plan, error) { return s.Plan(), nil })},
+	protocol.OpSavePlan: {changes, sessionQuery(func(s session, a protocol.SavePlanArgs) (protocol.Plan, error) { return s.SavePlan(a.Plan) })},
+	protocol.OpCompact:  {changes, command(func(s session, _ protocol.SessionArgs) error { return s.Compact(s.ctx) })},
+	protocol.OpRewind:   {changes, command(func(s session, a protocol.RewindArgs) error { return s.Rewind(s.ctx, a.ID, a.Files) })},
+	protocol.OpFork:     {changes, sessionQuery(fork)},
+	protocol.OpUsage:    {reads, sessionQuery(func(s session, _ protocol.SessionArgs) (protocol.Usage, error) { return s.Usage(s.ctx) })},
 	protocol.OpQuota:    {reads, query((*socket).quota)},
 
 	protocol.OpReloadSetup:  {ordered, query((*socket).reloadSetup)},
@@ -86,76 +83,6 @@ var ops = map[protocol.Op]op{
 	protocol.OpDelete:  {changes, query((*socket).delete)},
 }
 
-func (s *socket) handle(request protocol.Request) {
-	op, ok := ops[request.Op]
-	switch {
-	case request.Op == protocol.OpPrompt && !s.prompts.Allow():
-		s.reply(request, nil, protocol.Errorf(protocol.CodeLimit, "The limit is %d messages a minute. Wait a moment and send it again.", protocol.PromptsPerMinute))
-	case !s.requests.Allow():
-		s.reply(request, nil, protocol.Errorf(protocol.CodeLimit, "The limit is %d requests a minute. Wait a moment.", protocol.RequestsPerMinute))
-	case !ok:
-		s.reply(request, nil, protocol.Errorf(protocol.CodeInvalid, "There is no request %.40q. Reload the page.", request.Op))
-	case op.effect == reads:
-		s.reads <- struct{}{}
-		s.tasks.Go(func() {
-			defer func() { <-s.reads }()
-			s.run(op, request)
-		})
-	default:
-		if op.effect == changes {
-			s.user.recheck(s.ctx)
-		}
-		s.run(op, request)
-	}
-}
-
-// afterReply is a result that sends nothing, and is called once the reply is on its way.
-type afterReply func()
-
-func (s *socket) run(op op, request protocol.Request) {
-	// One bad request must not take down every user's agents.
-	defer func() {
-		if cause := recover(); cause != nil {
-			s.reply(request, nil, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
-		}
-	}()
-	if s.ctx.Err() != nil {
-		return
-	}
-	if err := s.user.admit(request); err != nil {
-		s.reply(request, nil, err)
-		return
-	}
-	result, err := s.runStored(op, request)
-	if then, ok := result.(afterReply); ok && err == nil {
-		defer then()
-		result = nil
-	}
-	s.reply(request, result, err)
-}
-
-func (s *socket) reply(request protocol.Request, result any, err error) {
-	message := protocol.Message{Re: request.ID}
-	switch shown, ok := errors.AsType[*protocol.Error](err); {
-	case ok:
-		// A client that goes on past a limit must not be able to flood the log.
-		if message.Error = shown; shown.Code == protocol.CodeLimit {
-			s.limited.Do(func() { s.user.security("limit", "op", fmt.Sprintf("%.40s", request.Op)) })
-		}
-	case err != nil && s.ctx.Err() == nil:
-		s.user.worker.Log.Error("a request failed", "user", s.user.id, "op", request.Op, "error", err)
-		message.Error = protocol.Errorf(protocol.CodeInternal, "The server could not do that: %s", firstLine(err))
-	case result != nil:
-		message.Result = encode(result)
-	}
-	s.send(message)
-}
-
-func firstLine(err error) string {
-	line, _, _ := strings.Cut(err.Error(), "\n")
-	return line
-}
-
 func decode[A any](raw json.RawMessage) (args A, err error) {
 	if len(raw) > 0 {
 		if err := json.Unmarshal(raw, &args); err != nil {
@@ -176,8 +103,14 @@ func query[A, R any](do func(*socket, A) (R, error)) func(*socket, json.RawMessa
 	}
 }
 
+// session is the one that a request names. ctx ends with the request's socket.
+type session struct {
+	*live.Session
+	ctx context.Context
+}
+
 // sessionQuery adapts a function of the session that the arguments name, among the socket's user's own.
-func sessionQuery[A, R any](do func(*live.Session, A) (R, error)) func(*socket, json.RawMessage) (any, error) {
+func sessionQuery[A, R any](do func(session, A) (R, error)) func(*socket, json.RawMessage) (any, error) {
 	return func(s *socket, raw json.RawMessage) (any, error) {
 		target, err := decode[protocol.WatchArgs](raw)
 		if err != nil {
@@ -188,8 +121,8 @@ func sessionQuery[A, R any](do func(*live.Session, A) (R, error)) func(*socket, 
 			return nil, err
 		}
 		var result R
-		err = s.withSession(target.Session, target.New, func(session *live.Session) error {
-			result, err = do(session, args)
+		err = s.withSession(target.Session, target.New, func(opened *live.Session) error {
+			result, err = do(session{opened, s.ctx}, args)
 			return err
 		})
 		return result, err
@@ -197,17 +130,17 @@ func sessionQuery[A, R any](do func(*live.Session, A) (R, error)) func(*socket, 
 }
 
 func (s *socket) withSession(id string, draft *protocol.Options, do func(*live.Session) error) error {
-	session, err := s.user.pool.Open(id, draft)
+	opened, err := s.user.pool.Open(id, draft)
 	if err != nil {
 		return err
 	}
-	defer session.Release()
-	return do(session)
+	defer opened.Release()
+	return do(opened)
 }
 
 // command is sessionQuery without a result.
-func command[A any](do func(*live.Session, A) error) func(*socket, json.RawMessage) (any, error) {
-	return sessionQuery(func(s *live.Session, args A) (any, error) { return nil, do(s, args) })
+func command[A any](do func(session, A) error) func(*socket, json.RawMessage) (any, error) {
+	return sessionQuery(func(s session, args A) (any, error) { return nil, do(s, args) })
 }
 
 // configure works on a draft too.
@@ -219,4 +152,11 @@ func (s *socket) models(struct{}) (protocol.Models, error) { return s.user.runti
 
 func (s *socket) directories(args protocol.DirectoriesArgs) (protocol.Directories, error) {
 	return s.user.box.Browse(args.Path)
+}
+
+func (s *socket) quota(struct{}) (protocol.Quota, error) { return s.user.runtime.Quota(s.ctx) }
+
+func fork(s session, args protocol.TargetArgs) (protocol.SessionArgs, error) {
+	id, err := s.Fork(s.ctx, args.ID)
+	return protocol.SessionArgs{Session: id}, err
 }

@@ -54,6 +54,6 @@ func (p *program) locate() (string, error) {
 
 func (p *program) report(text *string) {
 	if p.progress.Swap(text) != text {
-		p.worker.eachUser(func(u *user) { u.eachSocket(func(s *socket) { signal(s.progressed) }) })
+		p.worker.eachUser(func(u *user) { u.eachSocket(func(s *socket) { s.progressed.Send() }) })
 	}
 }

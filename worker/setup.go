@@ -3,7 +3,6 @@ package worker
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/worker/internal/toolkit"
@@ -17,10 +16,7 @@ func (u *user) setup() protocol.Setup {
 }
 
 func (s *socket) reloadSetup(struct{}) (any, error) {
-	s.user.mu.Lock()
-	s.user.checked = time.Time{}
-	s.user.mu.Unlock()
-	s.user.recheck(s.ctx)
+	s.user.reload(s.ctx)
 	return nil, nil
 }
 

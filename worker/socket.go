@@ -16,6 +16,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/hangar-project/hangar/internal/protocol"
+	"github.com/hangar-project/hangar/internal/wake"
 )
 
 const (
@@ -39,8 +40,8 @@ type socket struct {
 	end context.CancelCauseFunc
 	// heard is when the client last sent anything, in Unix seconds.
 	heard                      atomic.Int64
-	libraryChanged, progressed chan struct{}
-	inboxChanged               chan struct{}
+	libraryChanged, progressed wake.Signal
+	inboxChanged               wake.Signal
 	listing                    sync.Once
 	tasks                      sync.WaitGroup
 	limited                    rate.Sometimes
@@ -62,7 +63,9 @@ func (w *Worker) serveSocket(rw http.ResponseWriter, r *http.Request) {
 		refuse(rw, http.StatusForbidden, err)
 		return
 	}
-	access, err := w.functions.redeem(r.Context(), protocol.Redeem{Ticket: ticketOf(r), Worker: w.Config.WorkerURL, Solo: w.team != nil && w.team.Solo()})
+	access, err := w.functions.redeem(r.Context(), protocol.Redeem{
+		Ticket: ticketOf(r), Worker: w.Config.WorkerURL, GitHub: w.Config.GitHub.ServerURL, Solo: w.team != nil && w.team.Solo(),
+	})
 	if err != nil {
 		w.refuseTicket(rw, err)
 		return
@@ -84,7 +87,7 @@ func (w *Worker) serveSocket(rw http.ResponseWriter, r *http.Request) {
 	conn.SetReadLimit(protocol.MaxSocketRequestBytes)
 	s := &socket{
 		user: u, device: access.Device, conn: conn, unwatch: func() {}, reads: make(chan struct{}, maxReads),
-		libraryChanged: make(chan struct{}, 1), progressed: make(chan struct{}, 1), inboxChanged: make(chan struct{}, 1),
+		libraryChanged: wake.New(), progressed: wake.New(), inboxChanged: wake.New(),
 		prompts: perMinute(protocol.PromptsPerMinute), requests: perMinute(protocol.RequestsPerMinute),
 		limited: rate.Sometimes{Interval: time.Minute},
 	}
@@ -95,10 +98,10 @@ func (w *Worker) serveSocket(rw http.ResponseWriter, r *http.Request) {
 	u.warm(r.URL.Query().Get(protocol.DraftParameter), access.Settings)
 	s.awaitCatalog = u.store.Connect()
 	if w.program.progress.Load() != nil {
-		signal(s.progressed)
+		s.progressed.Send()
 	}
 	if len(u.inbox.Entries()) > 0 {
-		signal(s.inboxChanged)
+		s.inboxChanged.Send()
 	}
 	s.serve()
 }

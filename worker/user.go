@@ -47,6 +47,8 @@ type user struct {
 	// active is when a session's status last changed, in Unix seconds.
 	active atomic.Int64
 	disk   diskUse
+	// renewing is full while the functions are being asked about the user's access.
+	renewing chan struct{}
 
 	// The worker's lock guards these.
 	uses     int
@@ -54,7 +56,7 @@ type user struct {
 
 	mu      sync.Mutex
 	access  protocol.Access
-	checked time.Time
+	renewed renewal
 	// sockets are in the order in which they connected.
 	sockets []*socket
 	// listers counts the sockets that show a list. The library is watched while there are any.
@@ -73,7 +75,7 @@ func (u *user) token() string {
 func (u *user) attach(s *socket, access protocol.Access) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	u.access, u.checked = access, time.Now()
+	u.access, u.renewed.ended = access, time.Now()
 	if limit := u.worker.Config.MaxSockets; len(u.sockets) >= limit {
 		at := max(0, slices.IndexFunc(u.sockets, (*socket).silent))
 		u.sockets[at].close(protocol.CloseDisplaced, fmt.Sprintf("More than %d tabs and devices were connected, so this one was dropped.", limit))
@@ -104,18 +106,10 @@ func (u *user) eachSocket(do func(*socket)) {
 	}
 }
 
-func (u *user) libraryChanged() { u.eachSocket(func(s *socket) { signal(s.libraryChanged) }) }
+func (u *user) libraryChanged() { u.eachSocket(func(s *socket) { s.libraryChanged.Send() }) }
 
 // security logs an event for those who watch over the server. It never holds a secret, or what anyone wrote.
 func (u *user) security(event string, details ...any) {
 	u.worker.metrics.count(event)
 	u.worker.Log.Info("security", append([]any{"event", event, "user", u.id}, details...)...)
-}
-
-// signal wakes the one receiver of a channel with room for one value.
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default: // It has yet to take the last signal.
-	}
 }

@@ -78,8 +78,12 @@ func (s *socket) stream(ctx context.Context, session *live.Session, viewer *live
 	for pace := rate.NewLimiter(updatesPerSecond, updateBurst); pace.Wait(ctx) == nil; {
 		select {
 		case <-viewer.Changed():
-			if update := viewer.Update(); update != nil {
+			update, received := viewer.Update()
+			if update != nil {
 				s.send(protocol.Message{Update: update})
+			}
+			if !received.IsZero() {
+				s.user.worker.metrics.delivered(time.Since(received))
 			}
 		case <-ctx.Done():
 		}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/hangar-project/hangar/internal/config"
+	"github.com/hangar-project/hangar/internal/frame"
 	"github.com/hangar-project/hangar/internal/origin"
 	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/worker/internal/sandbox"
@@ -44,6 +45,7 @@ type Worker struct {
 	metrics metrics
 	mark    sandbox.Mark
 	janitor func() error
+	frames  *frame.Codec
 	// These map a token to its download, or to its announced upload.
 	downloads, uploads sync.Map
 	// ctx ends when the worker closes.
@@ -60,6 +62,7 @@ func New(ctx context.Context, options Options) (*Worker, error) {
 	w := &Worker{
 		Options: options, mux: http.NewServeMux(), origins: origin.New(options.Config.BaseURL),
 		functions: newFunctions(options.Config), mark: sandbox.Mark("").Child(rand.Text()), users: map[int64]*user{},
+		frames: frame.NewCodec(frame.MaxWire),
 	}
 	if options.Config.Team {
 		var err error
@@ -74,6 +77,7 @@ func New(ctx context.Context, options Options) (*Worker, error) {
 	w.mux.HandleFunc("GET "+downloadPath+"{token}", w.forOurPage(w.serveDownload))
 	w.mux.HandleFunc("POST "+uploadPath+"{token}", w.forOurPage(w.serveUpload))
 	w.mux.HandleFunc("OPTIONS "+uploadPath+"{token}", w.forOurPage(servePreflight))
+	w.mux.HandleFunc("POST "+protocol.ChangedPath+"{user}", w.serveChanged)
 	w.mux.HandleFunc("GET /health", func(rw http.ResponseWriter, _ *http.Request) { fmt.Fprintln(rw, "ok") })
 	w.mux.HandleFunc("GET /ready", w.serveReady)
 	w.mux.HandleFunc("GET "+metricsPath, w.serveMetrics)
@@ -87,7 +91,7 @@ func New(ctx context.Context, options Options) (*Worker, error) {
 
 // Patterns are the routes that a server which also runs the functions sends to the worker.
 func (w *Worker) Patterns() []string {
-	return []string{protocol.SocketPath, metricsPath, downloadPath, uploadPath}
+	return []string{protocol.SocketPath, protocol.ChangedPath, metricsPath, downloadPath, uploadPath}
 }
 
 func (w *Worker) ServeHTTP(rw http.ResponseWriter, r *http.Request) {

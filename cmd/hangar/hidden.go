@@ -23,6 +23,12 @@ func launchCommand(app *cli.App) *cobra.Command {
 	return hidden(worker.LaunchCommand, func(_ *cobra.Command, args []string) error { return worker.Confine(args, app.Environ()) })
 }
 
+func captureCommand(app *cli.App) *cobra.Command {
+	return hidden(worker.CaptureCommand, func(c *cobra.Command, args []string) error {
+		return worker.Capture(c.Context(), args, app.Environ(), app.Stdout)
+	})
+}
+
 func credentialCommand(app *cli.App) *cobra.Command {
 	return hidden(worker.CredentialCommand, func(c *cobra.Command, args []string) error {
 		return worker.Credential(c.Context(), args[0], app.Environ(), app.Stdout)

@@ -24,7 +24,7 @@ func run() int {
 	// A second signal ends a command that is slow to stop.
 	context.AfterFunc(ctx, stop)
 	world := cli.World{Env: env.ToMap(os.Environ()), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Version: buildVersion()}
-	return cli.Run(ctx, os.Args[1:], world, serveCommand, workerCommand, janitorCommand, launchCommand, credentialCommand)
+	return cli.Run(ctx, os.Args[1:], world, serveCommand, workerCommand, janitorCommand, launchCommand, captureCommand, credentialCommand)
 }
 
 func buildVersion() string {

@@ -16,18 +16,18 @@ func scenario(name string, args map[string]any) func(*bench, string) figures {
 
 func browserOpen(b *bench) {
 	b.sideBySide(scenario("firstToken", nil),
-		keyedRow{"token", row{name: "Cold page open to first token", unit: "ms", target: 400}})
+		keyedRow{"token", row{name: "Cold page open to first token", unit: "ms", target: 400, against: 1092}})
 	b.sideBySide(scenario("firstToken", map[string]any{"phone": true}),
-		keyedRow{"ready", row{name: "Phone: open to ready to type", unit: "ms", target: 700}},
-		keyedRow{"token", row{name: "Phone: open to first token", unit: "ms", target: 1200}})
+		keyedRow{"ready", row{name: "Phone: open to ready to type", unit: "ms", target: 700, against: 2282}},
+		keyedRow{"token", row{name: "Phone: open to first token", unit: "ms", target: 1200, against: 2526}})
 }
 
 func browserStream(b *bench) {
 	b.sideBySide(scenario("stream", map[string]any{"tokens": 5000}),
-		keyedRow{"loaded", row{name: "First-load HTML, JS and CSS, compressed", unit: "KB", target: 50}},
-		keyedRow{"mainThread", row{name: "5,000 tokens 1 ms apart: browser main thread", unit: "ms", target: 1300}},
-		keyedRow{"lag", row{name: "The same: last token sent to last token shown", unit: "ms", target: 100}},
-		keyedRow{"socket", row{name: "The same: bytes on the socket, uncompressed", unit: "KB", target: 60}})
+		keyedRow{"loaded", row{name: "First-load HTML, JS and CSS, compressed", unit: "KB", target: 50, against: 131}},
+		keyedRow{"mainThread", row{name: "5,000 tokens 1 ms apart: browser main thread", unit: "ms", target: 1300, against: 13600}},
+		keyedRow{"lag", row{name: "The same: last token sent to last token shown", unit: "ms", target: 100, against: 8900}},
+		keyedRow{"socket", row{name: "The same: bytes on the socket, uncompressed", unit: "KB", target: 60, against: 246}})
 }
 
 func browserPanel(b *bench) {
@@ -43,7 +43,7 @@ func browserPanel(b *bench) {
 		visitor := b.machine()
 		visitor.Setenv("COPILOT_HOME="+m.CopilotHome, "XDG_CACHE_HOME="+m.Getenv("XDG_CACHE_HOME"))
 		return b.serve(app, visitor).browse("panel", map[string]any{"title": newest.Name})
-	}, keyedRow{"shown", row{name: "Sessions panel, 10,000 sessions", unit: "ms", target: 200}})
+	}, keyedRow{"shown", row{name: "Sessions panel, 10,000 sessions", unit: "ms", target: 200, against: 5050}})
 }
 
 func browserLongSession(b *bench) {
@@ -57,7 +57,7 @@ func browserLongSession(b *bench) {
 			text = "turn1 " // it shows only the oldest turns
 		}
 		return b.serve(app, m).browse("openSession", map[string]any{"title": session.Name, "text": text})
-	}, keyedRow{"shown", row{name: "Open a 1,000-turn session", unit: "ms", target: 150}})
+	}, keyedRow{"shown", row{name: "Open a 1,000-turn session", unit: "ms", target: 150, against: 1092}})
 }
 
 // browserHugeSession leaves the peer out, which would read the whole log. Each run starts with no index.
@@ -83,7 +83,7 @@ func serverMemory(b *bench) {
 		s := b.serve(app, b.machine())
 		s.browse("devices", map[string]any{"count": 3})
 		return figures{"pss": treePSS(b, s.Process)}
-	}, keyedRow{"pss", row{name: "Memory (PSS), one user on 3 devices", unit: "MB", target: 150}})
+	}, keyedRow{"pss", row{name: "Memory (PSS), one user on 3 devices", unit: "MB", target: 150, against: 547}})
 }
 
 func serverIdle(b *bench) {
@@ -91,6 +91,6 @@ func serverIdle(b *bench) {
 		s := b.serve(app, b.machine())
 		return figures{"healthy": s.toHealthy, "rss": procMegabytes(b, s.Pid(), "status", "VmRSS")}
 	},
-		keyedRow{"rss", row{name: "Idle server (RSS)", unit: "MB", target: 30}},
-		keyedRow{"healthy", row{name: "Start to healthy", unit: "ms", target: 50}})
+		keyedRow{"rss", row{name: "Idle server (RSS)", unit: "MB", target: 30, against: 76}},
+		keyedRow{"healthy", row{name: "Start to healthy", unit: "ms", target: 50, against: 198}})
 }

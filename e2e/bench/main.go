@@ -23,10 +23,14 @@ var groups = map[string]func(*bench){
 	"browser-long":   browserLongSession,
 	"browser-huge":   browserHugeSession,
 	"function-start": functionStart,
-	"load":           load,
+	"load":           load(50),
+	"load-half":      load(25),
 	"picker":         picker,
 	"picker-huge":    pickerHugeSession,
 	"scale-many":     scale("100,000 short sessions", 100_000, manySessions),
+	"scale-bulk":     scale("10,000 bulk sessions", 10_000, bulkSessions),
+	"scale-diff":     scale("5,000 changed files of 20,000", 5000, largeDiff),
+	"scale-input":    scale("10 MB uploads, 1,000 files and issues", 1000, largeInput),
 	"scale-sync":     scale("10,000 short sessions", 10_000, manySessionsSynced),
 	"scale-long":     scale("10,000 turns", 10_000, longSession),
 	"scale-output":   scale("50 MB tool output", 50, largeOutput),
@@ -71,9 +75,11 @@ func main() {
 		shared := &fixtures{t: t, seed: opts.seed, bulk: map[int]string{}}
 		for _, name := range names {
 			t.Logf("Measuring %s", name)
+			began := time.Now()
 			t.Run(func(t *rig.Scope) {
 				groups[name](&bench{Scope: t, options: opts, fixtures: shared, table: &results})
 			})
+			t.Logf("%s took %v", name, time.Since(began).Round(time.Second))
 		}
 	})
 	results.print(os.Stdout)

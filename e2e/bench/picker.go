@@ -60,16 +60,16 @@ func picker(b *bench) {
 	if command := b.peers["starter"]; command != "" {
 		theirs = measure(command)
 	}
-	report := func(name, figure string, target float64) {
-		r := row{name: name, unit: "ms", figure: ours[figure], target: target}
+	report := func(name, figure string, target, against float64) {
+		r := row{name: name, unit: "ms", figure: ours[figure], target: target, against: against}
 		if peer, ok := theirs[figure]; ok {
 			r.peers = []peerFigure{{"starter", peer}}
 		}
 		b.report(r)
 	}
-	report("Picker: first paint, 10,000 sessions", "paint", 80)
-	report("Picker: one key, to the next session's preview", "move", 16)
-	report("Picker: one key of a search, to its results", "search", 0)
+	report("Picker: first paint, 10,000 sessions", "paint", 80, 1265)
+	report("Picker: one key, to the next session's preview", "move", 16, 359)
+	report("Picker: one key of a search, to its results", "search", 0, 0)
 
 	b.report(row{name: "Picker: first paint, never indexed", unit: "ms", target: 80, figure: b.median(func(b *bench) float64 {
 		m.Setenv("XDG_CACHE_HOME=" + b.TempDir())

@@ -30,24 +30,20 @@ func replicaTurns(b *bench) {
 	})
 	b.report(row{name: "A laptop turn shown in a tab, with --watch: slowest of 4", unit: "ms", figure: f["shown"], target: 2000})
 
-	f = b.sample(func(b *bench) figures {
-		cloud := synchub.NewCloud(b)
-		tab := cloud.Worker().Tab().NewChat(protocol.Options{})
-		tab.Ask("<<say first>>")
-		operations := func(during func()) float64 {
-			before := cloud.Operations.Load()
-			during()
-			return float64(cloud.Operations.Load() - before)
-		}
-		const idle = 3 * time.Second
-		f := figures{"watched": operations(func() { time.Sleep(idle) }) / idle.Minutes()}
-		tab.Call(protocol.OpPing, protocol.PingArgs{Hidden: true}, nil)
-		time.Sleep(time.Second) // A poll may be under way.
-		f["turn"] = operations(func() { tab.Ask("<<say second>>") })
-		return f
-	})
-	b.report(row{name: "A short turn in the browser: storage operations", unit: "ops", figure: f["turn"]})
-	b.report(row{name: "An idle tab on a screen: storage operations a minute", unit: "ops", figure: f["watched"]})
+	cloud := synchub.NewCloud(b)
+	tab := cloud.Worker().Tab().NewChat(protocol.Options{})
+	tab.Ask("<<say first>>")
+	operations := func(during func()) float64 {
+		before := cloud.Operations.Load()
+		during()
+		return float64(cloud.Operations.Load() - before)
+	}
+	// This spans a worker's polls and a renewal of its grant, and is shorter than a socket may be silent.
+	const idle = 32 * time.Second
+	watched := operations(func() { time.Sleep(idle) }) / idle.Minutes()
+	turn := operations(func() { tab.Ask("<<say second>>") })
+	b.report(row{name: "A short turn in the browser: storage operations", unit: "ops", figure: turn})
+	b.report(row{name: "An idle tab on a screen: storage operations a minute", unit: "ops", figure: watched})
 }
 
 func replicaMany(b *bench) {

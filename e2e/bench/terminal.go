@@ -40,10 +40,10 @@ func terminal(b *bench) {
 	search := func(word string) func(lister) []string {
 		return func(l lister) []string { return append(slices.Clip(l.search), word) }
 	}
-	compareListers(b, large, row{name: "List 30 of 10,000 sessions", target: 50}, list, 30)
-	compareListers(b, large, row{name: "Search 10,000 sessions: a rare word", target: 60}, search("needle7777"), 1)
-	compareListers(b, large, row{name: "Search 10,000 sessions: a common word", target: 60}, search("timeout"), 30)
-	compareListers(b, small, row{name: "List 30 of 1,000 sessions", target: 15}, list, 30)
+	compareListers(b, large, row{name: "List 30 of 10,000 sessions", target: 50, against: 160}, list, 30)
+	compareListers(b, large, row{name: "Search 10,000 sessions: a rare word", target: 60, against: 418}, search("needle7777"), 1)
+	compareListers(b, large, row{name: "Search 10,000 sessions: a common word", target: 60, against: 418}, search("timeout"), 30)
+	compareListers(b, small, row{name: "List 30 of 1,000 sessions", target: 15, against: 35}, list, 30)
 	freshSearch(b, large)
 }
 
@@ -58,6 +58,7 @@ func machineOn(b *bench, home string) *rig.Machine {
 // compareListers times each program, and checks that it printed so many sessions.
 func compareListers(b *bench, m *rig.Machine, r row, arguments func(lister) []string, sessions int) {
 	listed := regexp.MustCompile(`(?m)^[0-9a-f]{8}\b`)
+	commands := map[string][]string{}
 	for i, l := range listers {
 		command := b.peers[l.name]
 		if i == 0 {
@@ -66,12 +67,20 @@ func compareListers(b *bench, m *rig.Machine, r row, arguments func(lister) []st
 			continue
 		}
 		// All go through a shell, since the peers must.
-		args := append([]string{"-c", "exec " + command + ` "$@"`, "sh"}, arguments(l)...)
-		require.Len(b, listed.FindAllString(m.Output("sh", args...), -1), sessions, l.name)
-		figure := b.median(func(*bench) float64 { return timed(func() { m.Output("sh", args...) }) })
-		if i == 0 {
-			r.unit, r.figure = "ms", figure
-		} else {
+		commands[l.name] = append([]string{"-c", "exec " + command + ` "$@"`, "sh"}, arguments(l)...)
+		require.Len(b, listed.FindAllString(m.Output("sh", commands[l.name]...), -1), sessions, l.name)
+	}
+	// They take turns, so that a slow moment of the machine's is not one program's alone.
+	medians := b.sample(func(*bench) figures {
+		f := figures{}
+		for name, args := range commands {
+			f[name] = timed(func() { m.Output("sh", args...) })
+		}
+		return f
+	})
+	r.unit, r.figure = "ms", medians[listers[0].name]
+	for _, l := range listers[1:] {
+		if figure, ok := medians[l.name]; ok {
 			r.peers = append(r.peers, peerFigure{l.name, figure})
 		}
 	}

@@ -27,7 +27,9 @@ test('settings follow the user, and signing out ends every tab and removes the d
   await chat.button('Settings').click();
   await page.getByRole('combobox', { name: 'Theme' }).selectOption('dark');
   await expect.poll(() => background(page)).toBe(dark);
+  const saved = page.waitForResponse('**/api/settings');
   await page.getByRole('combobox', { name: 'Default model' }).selectOption('claude-opus-4.6');
+  await saved;
   await expect(page.getByRole('combobox', { name: 'Default effort' })).toBeVisible();
 
   const other = await chat.anotherTab();

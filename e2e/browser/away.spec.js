@@ -1,4 +1,5 @@
 import { shell, tool } from './support/chat.js';
+import { holdRoute, tapSocket } from './support/hold.js';
 import { controlled, deliver, usePushService } from './support/push.js';
 import { expect, test } from './support/test.js';
 
@@ -16,6 +17,9 @@ async function turnOn(chat, machine) {
 
 test('an approval is pushed once nobody looks, and a tap opens it', async ({ chat, page, context, machine }) => {
   const service = await turnOn(chat, machine);
+  // After a reload with Shift, the page is not the service worker's own.
+  const devtools = await context.newCDPSession(page);
+  await Promise.all([page.waitForEvent('load'), devtools.send('Page.reload', { ignoreCache: true })]);
   await chat.ask('<<say Seen.>>', 'Seen.');
   await chat.button('New chat').click();
   await chat.send(`my password is hunter2 <<wait away>>${shell('touch hunter2')}<<wait done>><<say Made.>>`);
@@ -53,6 +57,42 @@ test('an approval is pushed once nobody looks, and a tap opens it', async ({ cha
   await page.close();
   await machine.release('done');
   await expect.poll(service.received).toEqual([message, { ...message, title: 'Copilot has finished' }]);
+});
+
+test('a turn that was watched to its end is seen, even before the inbox has listed it', async ({
+  chat,
+  page,
+  machine,
+}) => {
+  const socket = await tapSocket(page);
+  socket.lose((message) => message.inbox);
+  await chat.ask('<<say Watched.>>', 'Watched.');
+  await chat.button('New chat').click();
+  await chat.send('<<wait away>><<say Missed.>>');
+  await machine.hub('await', { name: 'away' });
+  await chat.button('New chat').click();
+  socket.lose(() => false);
+  await machine.release('away');
+  await chat.button('Inbox').click();
+  await expect(page.getByRole('dialog', { name: 'Inbox' }).locator('.detail')).toHaveText([/Missed/]);
+});
+
+test('Settings joins a renewal that is under way, and shows when it is busy', async ({ chat, page, machine }) => {
+  const service = await turnOn(chat, machine);
+  await page.evaluate(() => localStorage.removeItem('subscription'));
+  const renewal = await holdRoute(page, '**/api/push');
+  await page.reload();
+  await renewal.reached;
+  await chat.button('Settings').click();
+  await expect(chat.button('Turn on')).toBeDisabled();
+  renewal.release();
+
+  const trial = await holdRoute(page, '**/api/push/test');
+  await chat.button('Try it').click();
+  expect(service.endpoints).toHaveLength(2);
+  await expect(chat.button('Try it')).toBeDisabled();
+  trial.release();
+  await expect.poll(service.received).toMatchObject([{ title: 'Notifications work' }]);
 });
 
 test('a subscription that ended is made anew, until it is turned off', async ({ chat, page, machine }) => {

@@ -28,13 +28,15 @@ test('changes are listed by file, and a comment on a line goes to the agent', as
   await dialog.getByRole('combobox', { name: 'Compare with' }).selectOption('Uncommitted');
   await expect(files).toHaveCount(2);
 
+  const removed = dialog.getByRole('button', { name: '12 − 12' });
+  await expect(removed).toBeVisible();
   await files.first().focus();
   for (const key of ['Tab', 'ArrowDown', 'ArrowDown', 'ArrowDown', 'ArrowDown', 'Enter'])
     await page.keyboard.press(key);
   await expect(dialog.getByRole('textbox', { name: 'Comment on line 12' })).toBeFocused();
   await page.keyboard.type('Use digits. <<say Will do.>>');
   await page.keyboard.press('Control+Enter');
-  await dialog.getByRole('button', { name: '12 − 12' }).click();
+  await removed.click();
   await dialog.getByRole('textbox', { name: 'Comment on removed line 12' }).fill('Keep this.');
   await chat.button('Add to draft').click();
   await page.keyboard.press('Escape');

@@ -1,4 +1,7 @@
-import { readFile } from 'node:fs/promises';
+import { mkdir, readFile, rmdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { shell } from './support/chat.js';
+import { tapSocket } from './support/hold.js';
 import { expect, test } from './support/test.js';
 
 test('what is typed and sent before the app has loaded is kept and sent', async ({ chat, machine, page }) => {
@@ -46,6 +49,55 @@ test('each chat has its own draft, which survives a reload', async ({ chat, page
   await expect(chat.message).toHaveValue('for the old chat');
 });
 
+test('a first prompt runs with an option that the worker has yet to acknowledge', async ({ chat, page }) => {
+  const socket = await tapSocket(page);
+  await chat.connected();
+  const mode = page.getByRole('combobox', { name: 'Way of working' });
+  await mode.selectOption('autopilot');
+  await expect(page.locator('.autopilot-mode')).toBeVisible();
+  const held = socket.holdFrom('configure');
+  await mode.selectOption('ask');
+  await chat.send(shell('touch made'));
+  held.release();
+  await expect(chat.approval).toContainText('touch made');
+  await expect(mode).toHaveValue('ask');
+});
+
+test('a mode is not shown as chosen when the first prompt has left without it', async ({ chat, machine, page }) => {
+  await chat.connected();
+  const mode = page.getByRole('combobox', { name: 'Way of working' });
+  await mode.selectOption('autopilot');
+  machine.network.cut();
+  await chat.send('<<say Sent.>>');
+  await expect(chat.waiting).toContainText('Waiting for the connection');
+  await mode.selectOption('ask');
+  await expect(mode).toHaveValue('autopilot');
+});
+
+test('a directory that is refused is taken back, and a choice made meanwhile stays', async ({
+  chat,
+  machine,
+  page,
+}) => {
+  const gone = join(machine.home, 'gone');
+  await mkdir(gone);
+  const socket = await tapSocket(page);
+  await chat.connected();
+  await chat.button('Working directory: project').click();
+  await page.getByRole('textbox', { name: 'Path' }).fill(gone);
+  const held = socket.holdFrom('configure');
+  await chat.button('Use this directory').click();
+  await held.reached;
+  await rmdir(gone);
+  await page.keyboard.press('Escape');
+  await page.getByRole('combobox', { name: 'Way of working' }).selectOption('plan');
+  await expect(chat.button('Working directory: gone')).toBeVisible();
+  held.release();
+  await expect(chat.button('Working directory: project')).toBeVisible();
+  await expect(page.locator('.plan-mode')).toBeVisible();
+  await chat.ask('<<say Here.>>', 'Here.');
+});
+
 test('a message at the limit is sent as it is, and one past it as an attachment', async ({ chat, machine }) => {
   const script = '<<say Fits.>>';
   const full = script + '𝒳'.repeat(10_000 - script.length);
@@ -66,8 +118,9 @@ test.describe('on a phone, at a plain-http address', () => {
     await expect(chat.message).toHaveValue(/>>\n$/);
     await chat.button('Send').tap();
     await chat.answered('wide');
+    const labels = await chat.recordLabels();
     await chat.button('Copy code').tap();
-    await expect(chat.button('Copied')).toBeVisible();
+    await expect.poll(labels).toContain('Copied');
     expect(await chat.scroller.evaluate((box) => box.scrollWidth)).toBe(390);
   });
 });

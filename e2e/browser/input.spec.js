@@ -1,5 +1,6 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { holdRoute, tapSocket } from './support/hold.js';
 import { expect, test } from './support/test.js';
 
 const file = (name, content) => ({ name, mimeType: '', buffer: Buffer.from(content) });
@@ -17,6 +18,14 @@ async function pick(chat, choice, files) {
   const chooser = chat.page.waitForEvent('filechooser');
   await chat.page.getByRole('button', { name: choice, exact: true }).click();
   await (await chooser).setFiles(files);
+}
+
+async function drop(page, files) {
+  const devtools = await page.context().newCDPSession(page);
+  const data = { items: [], files, dragOperationsMask: 1 };
+  for (const type of ['dragEnter', 'dragOver', 'drop']) {
+    await devtools.send('Input.dispatchDragEvent', { type, x: 600, y: 300, data });
+  }
 }
 
 /** The model's first request for the prompt that has the text, and the files that it was pointed to. */
@@ -77,15 +86,7 @@ test('what is dropped or pasted is attached, and is sent once the connection is 
 }) => {
   await write(machine.home, { 'site/css/main.css': 'a{}', 'notes.txt': 'notes' });
   await chat.connected();
-  const devtools = await context.newCDPSession(page);
-  const data = {
-    items: [],
-    files: ['site', 'notes.txt'].map((name) => join(machine.home, name)),
-    dragOperationsMask: 1,
-  };
-  for (const type of ['dragEnter', 'dragOver', 'drop']) {
-    await devtools.send('Input.dispatchDragEvent', { type, x: 600, y: 300, data });
-  }
+  await drop(page, [join(machine.home, 'site'), join(machine.home, 'notes.txt')]);
   await expect(tray(page)).toHaveText(['site', 'notes.txt']);
 
   await context.grantPermissions(['clipboard-read', 'clipboard-write']);
@@ -112,19 +113,53 @@ test('what is dropped or pasted is attached, and is sent once the connection is 
   expect(await readFile(paths[2], 'utf8')).toBe(log);
 });
 
+test('a message waits for a file that has yet to join the draft', async ({ chat, machine, page }) => {
+  const held = await holdRoute(page, '**/assets/uploads-*');
+  await pick(chat, 'Files or photos', file('orders.csv', 'a,b\n'));
+  await held.reached;
+  await chat.send('<<say Got it.>>');
+  held.release();
+  await chat.answered('Got it.');
+  expect((await told(machine, 'Got it.')).paths).toEqual([expect.stringContaining('orders.csv')]);
+});
+
+test('a message waits for a dropped folder to be read, and stays if that fails', async ({ chat, machine, page }) => {
+  await write(machine.home, { 'site/main.css': 'a{}' });
+  await chat.connected();
+  await page.evaluate(() => {
+    const { webkitGetAsEntry } = DataTransferItem.prototype;
+    window.reading = new Promise((started) => {
+      DataTransferItem.prototype.webkitGetAsEntry = function () {
+        const createReader = () => ({ readEntries: (_, fail) => started({ fail }) });
+        return Object.assign(webkitGetAsEntry.call(this), { createReader });
+      };
+    });
+  });
+  await drop(page, [join(machine.home, 'site')]);
+  const reading = await page.evaluateHandle(() => window.reading);
+  await chat.send('Look at this.');
+  await reading.evaluate(({ fail }) => fail(new Error('unreadable')));
+  await expect(page.getByRole('alert')).toContainText('site was not attached');
+  await expect(chat.message).toHaveValue('Look at this.');
+});
+
 test.describe('on a phone, with the worker on another origin', () => {
   test.use({ viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true, bypassCSP: true });
 
   test('a photo shows its progress, and is sent without words', async ({ chat, context, machine, page }) => {
     await chat.connected();
+    // A ticket can be fetched only from a server that is up, and the page asks as soon as it is down.
+    let restarted;
     await page.route('**/api/ticket', async (route) => {
+      await restarted;
       const ticket = await (await route.fetch()).json();
       await route.fulfill({ json: { ...ticket, worker: `http://127.0.0.1:${machine.network.target}` } });
     });
-    await machine.kill();
-    await machine.serve();
-    const socket = await page.waitForEvent('websocket', (one) => one.url().includes(`:${machine.network.target}/`));
-    await socket.waitForEvent('framereceived');
+    const heard = page
+      .waitForEvent('websocket', (one) => one.url().includes(`:${machine.network.target}/`))
+      .then((socket) => socket.waitForEvent('framereceived'));
+    restarted = machine.kill().then(() => machine.serve());
+    await Promise.all([restarted, heard]);
     // Playwright answers preflights itself for as long as it routes anything.
     await page.unrouteAll();
 
@@ -166,9 +201,12 @@ test('@, # and / complete by keyboard', async ({ chat, machine, page }) => {
   await expect(options).toHaveText(['total.js src/', 'my totals.txt src/']);
   await page.keyboard.press('ArrowDown');
   await page.keyboard.press('Tab');
+  // A list may show the right entries while it is still behind the typing, and then it chooses a moment later.
+  await expect(chat.message).toHaveValue(/totals.txt" $/);
   await type('#login');
   await expect(options).toHaveText(['Login fails alice/api#1 · open']);
   await page.keyboard.press('Enter');
+  await expect(chat.message).toHaveValue(/api#1 $/);
   await type('@src');
   await expect(options.first()).toHaveText('src');
   await page.keyboard.press('Escape');
@@ -186,12 +224,30 @@ test('@, # and / complete by keyboard', async ({ chat, machine, page }) => {
   await expect(chat.message).toHaveValue('');
 });
 
+test('Enter on a list of issues that is behind the typing chooses, and does not send', async ({
+  chat,
+  machine,
+  page,
+}) => {
+  await machine.hub('issue', { repository: 'alice/api', title: 'Login fails' });
+  const socket = await tapSocket(page);
+  await chat.connected();
+  await chat.message.fill('Fix #');
+  await expect(page.getByRole('listbox').getByRole('option')).toContainText(['Login fails']);
+  const held = socket.holdFrom('issues');
+  await page.keyboard.type('login\n');
+  held.release();
+  await expect(chat.message).toHaveValue('Fix alice/api#1 ');
+  await expect(chat.prompts).toHaveCount(0);
+});
+
 test('shortcuts, dictation and reading aloud', async ({ chat, page }) => {
   // The browser's own speech needs a microphone, a speaker and its maker's servers.
   await page.addInitScript(() => {
     window.SpeechRecognition = class {
       start = () => this.onresult({ results: [[{ transcript: 'spoken' }], [{ transcript: ' words' }]] });
       stop = () => this.onend();
+      abort = () => this.onend();
     };
     window.spoken = [];
     speechSynthesis.speak = ({ text }) => window.spoken.push(text);
@@ -201,6 +257,10 @@ test('shortcuts, dictation and reading aloud', async ({ chat, page }) => {
   await chat.button('Dictate').click();
   await chat.button('End dictation').click();
   await expect(chat.message).toHaveValue('Some spoken words');
+  await chat.button('Dictate').click();
+  await expect(chat.button('End dictation')).toBeVisible();
+  await chat.message.fill('Typing ends it too');
+  await expect(chat.button('Dictate')).toBeVisible();
 
   await chat.send('<<say **Bold** start. Second one.\n\n```\ncode\n```>><<wait never>>');
   await expect(chat.answers.locator('pre')).toBeVisible();
@@ -216,4 +276,26 @@ test('shortcuts, dictation and reading aloud', async ({ chat, page }) => {
   await expect(chat.prompts).toHaveCount(0);
   await page.keyboard.press('ControlOrMeta+k');
   await expect(page.getByRole('searchbox', { name: 'Search sessions' })).toBeVisible();
+});
+
+test('a search that is typed before its panel has loaded is not taken for a prompt', async ({ chat, page }) => {
+  let arrive;
+  const arrived = new Promise((resolve) => {
+    arrive = resolve;
+  });
+  await page.route('**/assets/Sessions-*', (route) => arrived.then(() => route.continue()));
+  await page.reload({ waitUntil: 'commit' });
+  await chat.button('New chat').click();
+  await page.keyboard.press('ControlOrMeta+k');
+  await page.keyboard.type('quinx');
+  await page.keyboard.press('Backspace');
+  await page.keyboard.press('Enter');
+  arrive();
+  const search = page.getByRole('searchbox', { name: 'Search sessions' });
+  await expect(search).toBeFocused();
+  await page.keyboard.type('ce');
+  await expect(search).toHaveValue('quince');
+  await expect(page.locator('#message')).toHaveValue('');
+  await page.keyboard.press('Escape');
+  await expect(chat.prompts).toHaveCount(0);
 });

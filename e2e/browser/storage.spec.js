@@ -17,6 +17,7 @@ test('a chat starts in a clone, and the page says when saving is behind', async 
   await expect(chat.button('main Default')).toBeVisible();
   await page.keyboard.type('feat');
   await page.keyboard.press('Enter');
+  await expect(page.getByRole('dialog')).toBeHidden();
   await expect(chat.button('Repository: alice/app · feature')).toBeVisible();
   await chat.ask(`${shell('cat file')}<<say Done.>>`, 'Done.');
   await expect(chat.tools).toContainText('on-feature');

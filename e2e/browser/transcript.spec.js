@@ -1,4 +1,4 @@
-import { readdir } from 'node:fs/promises';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { streamed, words } from './support/chat.js';
 import { expect, test } from './support/test.js';
@@ -69,8 +69,9 @@ test('Markdown is drawn and highlighted, the same while it streams as when it is
   await expect(answer.getByRole('cell')).toHaveText(['a', '1']);
 
   await context.grantPermissions(['clipboard-read', 'clipboard-write']);
+  const labels = await chat.recordLabels();
   await chat.button('Copy code').click();
-  await expect(chat.button('Copied')).toBeVisible();
+  await expect.poll(labels).toContain('Copied');
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe('func main() {\n\n\treturn "<done>"\n}');
 });
 
@@ -84,8 +85,8 @@ test('a very long paragraph and list lose nothing while they stream in parts, an
   await chat.message.fill('load the parser');
   await chat.send(`${trickle(text, 100)}<<wait whole>>`);
   await expect(chat.answers).toContainText('item number 129');
-  expect(await words(chat.answers)).toBe(`${paragraph} ${items.join(' ')}`);
   await expect(chat.answers.locator('.continued').first()).toBeVisible();
+  expect(await words(chat.answers)).toBe(`${paragraph} ${items.join(' ')}`);
   await machine.release('whole');
   await expect(chat.answers.locator('p')).toHaveText([paragraph]);
   await expect(chat.answers.locator('ol')).toHaveCount(1);
@@ -104,6 +105,7 @@ test.describe('even without the CSP', () => {
       '<iframe src="/planted"></iframe>',
       '[script](javascript:window.planted=1) [coded](&#106;avascript:window.planted=1) [local](/planted)',
       'Press <kbd>Esc</kbd> <a href="javascript:window.planted=1">here</a> ![inline](/planted)',
+      '<b>Beside</b> ![a <img src=/planted>](https://example.com/planted.png)',
       '![chart](https://example.com/planted.png)',
       `${fence}html"><img src=/planted>\n<img src=/planted>\n${fence}`,
       'The end.',
@@ -113,7 +115,8 @@ test.describe('even without the CSP', () => {
 
     await expect(chat.log.locator('script, img, iframe, [style], [onclick], .approval')).toHaveCount(0);
     await expect(chat.button('Allow')).toHaveCount(0);
-    await expect(chat.log.locator('[href]')).toHaveText(['Image: chart']);
+    await expect(chat.log.locator('[href]')).toHaveText(['Image: a <img src=/planted>', 'Image: chart']);
+    await expect(chat.answers).toContainText('Image: inline');
     expect(await page.evaluate(() => window.planted)).toBeUndefined();
     expect(requested).toEqual([]);
   });
@@ -133,9 +136,9 @@ test('the view follows the answer until the reader scrolls up', async ({ chat, m
 });
 
 test.describe('a long session', () => {
-  test.use({ home: { kind: 'long', size: 120 } });
+  test.use({ home: { kind: 'long', size: 240 } });
 
-  test('opens at its newest turn, and pages back to its first without jumping', async ({ chat, machine, page }) => {
+  test('opens at its newest turn, and pages to its first and back without jumping', async ({ chat, machine, page }) => {
     const [id] = (await readdir(join(machine.copilotHome, 'session-state'))).filter((name) => !name.startsWith('.'));
     await page.goto(`${machine.url}/s/${id}`);
     await expect(chat.log.locator('.markdown').getByText('the very last answer')).toBeInViewport();
@@ -151,23 +154,68 @@ test.describe('a long session', () => {
       const { y } = await chat.log.locator(`[data-item="${item}"]`).boundingBox();
       expect(Math.abs(y - top)).toBeLessThan(2);
     }
-    await expect(chat.prompts).toHaveText(Array.from({ length: 120 }, (_, index) => new RegExp(`^turn${index + 1} `)));
+    const held = async () => (await chat.prompts.allInnerTexts()).map((text) => Number(/\d+/.exec(text)[0]));
+    const seen = new Set(await held());
+    expect(seen.size, 'the far end was let go').toBeLessThan(120);
+
+    while (await chat.button('Show later turns').count()) {
+      const [item, top] = await chat.scroller.evaluate((box) => {
+        box.scrollTop = box.scrollHeight;
+        const last = box.querySelector('.item:last-child');
+        return [last.dataset.item, last.getBoundingClientRect().top];
+      });
+      await expect(chat.log.locator('.item').last()).not.toHaveAttribute('data-item', item);
+      const { y } = await chat.log.locator(`[data-item="${item}"]`).boundingBox();
+      expect(Math.abs(y - top)).toBeLessThan(2);
+      for (const turn of await held()) seen.add(turn);
+    }
+    expect([...seen]).toEqual(Array.from({ length: 240 }, (_, index) => index + 1));
+    expect(await held()).not.toContain(1);
+  });
+
+  test('shows no turn that another tab has rewound, however far back it has paged', async ({
+    chat,
+    context,
+    machine,
+    page,
+  }) => {
+    const [id] = (await readdir(join(machine.copilotHome, 'session-state'))).filter((name) => !name.startsWith('.'));
+    const workspace = join(machine.copilotHome, 'session-state', id, 'workspace.yaml');
+    await writeFile(workspace, (await readFile(workspace, 'utf8')).replace(/^cwd: .*/m, `cwd: ${machine.work}`));
+    const other = await context.newPage();
+    for (const tab of [page, other]) {
+      await tab.goto(`${machine.url}/s/${id}`);
+      await expect(tab.locator('.markdown').getByText('the very last answer')).toBeInViewport();
+      // Scrolling keeps the view away from "Show later turns", which would load them if it came near.
+      while (!(await tab.getByRole('button', { name: 'Show later turns' }).count())) {
+        const first = await tab.locator('.scroller').evaluate((box) => {
+          box.scrollTop = 0;
+          return box.querySelector('.item').dataset.item;
+        });
+        await expect(tab.locator('.item').first()).not.toHaveAttribute('data-item', first);
+      }
+    }
+    const gone = await chat.log.locator('.item').last().getAttribute('data-item');
+    await other.getByRole('button', { name: 'Try this turn again' }).nth(5).click();
+    await other.getByRole('button', { name: 'Rewind to here' }).click();
+    await expect(page.locator(`[data-item="${gone}"]`)).toHaveCount(0);
+    await expect(chat.button('Show later turns')).toHaveCount(0);
   });
 
   test('opens at the turn that a search found, and reads on to its end', async ({ chat, page }) => {
     await chat.button('Sessions').click();
-    await page.getByRole('searchbox').fill('turn57');
+    await page.getByRole('searchbox').fill('turn177');
     await page
       .getByRole('link')
       .filter({ has: page.locator('mark') })
       .click();
-    await expect(chat.prompts.filter({ hasText: 'turn57 ' })).toBeInViewport();
+    await expect(chat.prompts.filter({ hasText: 'turn177 ' })).toBeInViewport();
     await expect(async () => {
       await chat.scroller.evaluate((box) => box.scrollTo(0, box.scrollHeight));
       expect(await chat.answers.last().innerText()).toContain('the very last answer');
     }).toPass({ intervals: [100] });
     const turns = (await chat.prompts.allInnerTexts()).map((text) => Number(/\d+/.exec(text)[0]));
-    expect(turns).toEqual(turns.map((_, index) => 121 - turns.length + index));
-    expect(turns).toContain(57);
+    expect(turns).toEqual(turns.map((_, index) => 241 - turns.length + index));
+    expect(turns).toContain(177);
   });
 });

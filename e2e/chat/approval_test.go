@@ -9,7 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hangar-project/hangar/e2e/fakehub"
 	"github.com/hangar-project/hangar/e2e/rig"
+	"github.com/hangar-project/hangar/e2e/tabs"
 	"github.com/hangar-project/hangar/internal/protocol"
 )
 
@@ -17,7 +19,7 @@ func TestApprovalsShowTheExactActionAndDecideIt(t *testing.T) {
 	w := serve(t)
 	tab := w.newChat()
 	notes := filepath.Join(w.Work, "notes.txt")
-	prompt := tab.Send(bash("touch denied") + fmt.Sprintf(`<<tool create {"path":%q,"file_text":"a line\n"}>>`, notes) + "<<say over>>")
+	prompt := tab.Send(fakehub.Bash("touch denied") + fmt.Sprintf(`<<tool create {"path":%q,"file_text":"a line\n"}>>`, notes) + "<<say over>>")
 
 	assert.Equal(t, "touch denied", tab.Answer(protocol.Deny).Command)
 	write := tab.Answer(protocol.Allow)
@@ -46,20 +48,20 @@ func TestReadingAsksOnceAndOnlyOutsideTheWorkingDirectory(t *testing.T) {
 func TestASessionGrantCoversThatCommandInThatSessionOnly(t *testing.T) {
 	w := serve(t)
 	tab := w.newChat()
-	prompt := tab.Send(bash("touch a") + bash("touch a") + bash("touch b"))
+	prompt := tab.Send(fakehub.Bash("touch a") + fakehub.Bash("touch a") + fakehub.Bash("touch b"))
 	tab.Answer(protocol.AllowSession)
 	assert.Equal(t, "touch b", tab.Answer(protocol.Deny).Command)
 	tab.Finish(prompt)
 
 	other := w.newChat()
-	other.Send(bash("touch a"))
+	other.Send(fakehub.Bash("touch a"))
 	assert.Equal(t, "touch a", other.Approval().Command)
 }
 
 func TestAnApprovalOutlivesItsTabsAndTheFirstAnswerWins(t *testing.T) {
 	w := serve(t)
 	first := w.newChat()
-	prompt := first.Send(bash("touch made"))
+	prompt := first.Send(fakehub.Bash("touch made"))
 	approval := first.Approval()
 	assert.False(t, approval.Counting)
 	first.Conn.Close()
@@ -67,7 +69,7 @@ func TestAnApprovalOutlivesItsTabsAndTheFirstAnswerWins(t *testing.T) {
 	phone, laptop := w.tab().Open(first.Session.ID), w.tab().Open(first.Session.ID)
 	assert.Equal(t, approval, laptop.Approval())
 	phone.Answer(protocol.Deny)
-	requireCode(t, protocol.CodeConflict, laptop.Try(protocol.OpAnswer, protocol.AnswerArgs{Session: first.Session.ID, ID: approval.ID, Decision: protocol.Allow}, nil))
+	tabs.RequireCode(t, protocol.CodeConflict, laptop.Try(protocol.OpAnswer, protocol.AnswerArgs{Session: first.Session.ID, ID: approval.ID, Decision: protocol.Allow}, nil))
 	laptop.Finish(prompt)
 	assert.NoFileExists(t, filepath.Join(w.Work, "made"))
 }
@@ -75,7 +77,7 @@ func TestAnApprovalOutlivesItsTabsAndTheFirstAnswerWins(t *testing.T) {
 func TestStopDeniesAWaitingApproval(t *testing.T) {
 	w := serve(t)
 	tab := w.newChat()
-	tab.Send(bash("touch made"))
+	tab.Send(fakehub.Bash("touch made"))
 	tab.Approval()
 	tab.Do(protocol.OpStop)
 	tab.Status(protocol.StatusIdle)
@@ -87,12 +89,12 @@ func TestAResumedAllowAllSessionAsksAgain(t *testing.T) {
 	for name, program := range map[string]string{"native runtime": rig.Runtime(t), "full CLI": rig.CLI(t)} {
 		t.Run(name, func(t *testing.T) {
 			w := serve(t, "COPILOT_CLI_PATH="+program)
-			id, _ := w.Prompt(bash("touch unasked"))
+			id, _ := w.Prompt(fakehub.Bash("touch unasked"))
 			assert.FileExists(t, filepath.Join(w.Work, "unasked"))
 
 			tab := w.tab().Open(id)
 			outside := filepath.Join(w.Home, "outside")
-			prompt := tab.Send(bash("touch again") + fmt.Sprintf(`<<tool create {"path":%q,"file_text":"x"}>>`, outside))
+			prompt := tab.Send(fakehub.Bash("touch again") + fmt.Sprintf(`<<tool create {"path":%q,"file_text":"x"}>>`, outside))
 			tab.Answer(protocol.Deny)
 			tab.Answer(protocol.Deny)
 			tab.Finish(prompt)

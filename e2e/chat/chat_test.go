@@ -2,8 +2,6 @@
 package chat
 
 import (
-	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -40,22 +38,10 @@ func (w world) tab() *tabs.Tab { return tabs.Connect(w.t, tabs.Client(w.server.U
 
 func (w world) newChat() *tabs.Tab { return w.tab().NewChat(protocol.Options{Cwd: w.Work}) }
 
-func bash(command string) string {
-	arguments, _ := json.Marshal(map[string]string{"command": command, "description": "Run it"})
-	return fmt.Sprintf("<<tool bash %s>>", arguments)
-}
-
-func requireCode(t *testing.T, code protocol.Code, err error) {
-	t.Helper()
-	var refusal *protocol.Error
-	require.ErrorAs(t, err, &refusal)
-	require.Equal(t, code, refusal.Code, refusal.Message)
-}
-
 func TestATurnLooksTheSameLiveAndFromTheLog(t *testing.T) {
 	w := serve(t)
 	tab := w.newChat()
-	script := "<<think Let me see.>><<say Looking.>>" + bash("echo out; exit 3") + "<<stream 50 0>>"
+	script := "<<think Let me see.>><<say Looking.>>" + fakehub.Bash("echo out; exit 3") + "<<stream 50 0>>"
 	tab.Ask(script)
 
 	want := []string{"user done " + script, "reasoning done Let me see.", "assistant done Looking.", "tool failed out\n", "assistant done " + fakehub.Streamed(50)}
@@ -87,7 +73,7 @@ func TestASessionInATerminalIsFollowedAndNotWritten(t *testing.T) {
 	tab.Until("the terminal's prompt", func() bool { return tab.Session.HeldBy != "" && tab.Last().Kind == protocol.KindUser })
 
 	prompt := protocol.PromptArgs{Session: id, Prompt: protocol.Prompt{ID: "p", Text: "me too"}}
-	requireCode(t, protocol.CodeConflict, tab.Try(protocol.OpPrompt, prompt, nil))
+	tabs.RequireCode(t, protocol.CodeConflict, tab.Try(protocol.OpPrompt, prompt, nil))
 	w.hub.Release("terminal")
 	tab.Sees("second").Until("the CLI to let go", func() bool { return tab.Session.HeldBy == "" })
 	assert.Equal(t, "recalled=true", tab.Ask("<<recall second>>"))
@@ -155,7 +141,7 @@ func TestModelEffortAndDirectoryChangeMidConversation(t *testing.T) {
 	elsewhere := t.TempDir()
 	options := protocol.Options{Model: second.ID, Effort: "high", Cwd: elsewhere, Mode: protocol.ModeAsk}
 	tab.Call(protocol.OpConfigure, protocol.ConfigureArgs{Session: tab.Session.ID, Options: options}, nil)
-	assert.Equal(t, "model="+second.ID, tab.Ask(bash("pwd")+"<<model>>"))
+	assert.Equal(t, "model="+second.ID, tab.Ask(fakehub.Bash("pwd")+"<<model>>"))
 	assert.Contains(t, tab.Lines(), "tool done "+elsewhere+"\n")
 	assert.Equal(t, "high", w.hub.Requests("pwd")[0].Effort)
 
@@ -196,7 +182,7 @@ func TestAMissingDirectoryIsAskedFor(t *testing.T) {
 	w.server.Restart()
 
 	tab = w.tab().Open(tab.Session.ID)
-	prompt := tab.Send(bash("pwd"))
+	prompt := tab.Send(fakehub.Bash("pwd"))
 	tab.Until("the problem", func() bool { return tab.Session.Problem != nil })
 	assert.Equal(t, protocol.CodeNoDirectory, tab.Session.Problem.Code)
 	tab.Call(protocol.OpConfigure, protocol.ConfigureArgs{Session: tab.Session.ID, Options: protocol.Options{Cwd: w.Work}}, nil)
@@ -207,7 +193,7 @@ func TestAMissingDirectoryIsAskedFor(t *testing.T) {
 func TestTheAgentsShellSeesNoSecret(t *testing.T) {
 	w := serve(t, "SESSION_SECRET="+strings.Repeat("canary", 8), "DATABASE_PASSWORD=canary")
 	tab := w.tab().NewChat(protocol.Options{Mode: protocol.ModeAutopilot})
-	tab.Ask(bash("env") + `<<tool task_complete {"summary":"All done."}>>`)
+	tab.Ask(fakehub.Bash("env") + `<<tool task_complete {"summary":"All done."}>>`)
 	env := tab.Items[1].Text
 	assert.Contains(t, env, "PATH=")
 	assert.NotContains(t, env, "canary")
@@ -261,4 +247,18 @@ func TestAnUnusedDraftLeavesNothingBehind(t *testing.T) {
 	awaitFile(t, dir)
 	w.server.Stop()
 	assert.NoDirExists(t, dir)
+}
+
+func TestALongRunHoldsOnlyItsEndAndLosesNothing(t *testing.T) {
+	w := serve(t)
+	first := w.newChat()
+	for range 8 {
+		first.Ask("<<say " + strings.Repeat("word ", 1900) + ">><<say Done.>>")
+	}
+	second := w.tab().Open(first.Session.ID)
+	assert.Less(t, len(second.Items), len(first.Items))
+	var earlier protocol.Page
+	second.Call(protocol.OpHistory, protocol.HistoryArgs{Session: first.Session.ID, Before: second.Before}, &earlier)
+	second.Items = append(earlier.Items, second.Items...)
+	assert.Equal(t, first.Lines(), second.Lines())
 }

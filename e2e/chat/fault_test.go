@@ -14,8 +14,19 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hangar-project/hangar/e2e/fakehub"
+	"github.com/hangar-project/hangar/e2e/rig"
+	"github.com/hangar-project/hangar/e2e/tabs"
 	"github.com/hangar-project/hangar/internal/protocol"
 )
+
+// awaitLogged waits for the runtime to write a text to the log, which it does some time after a tab has seen it.
+func (w world) awaitLogged(tab *tabs.Tab, text string) {
+	w.t.Helper()
+	require.Eventually(w.t, func() bool {
+		log, _ := os.ReadFile(filepath.Join(w.SessionDir(tab.Session.ID), "events.jsonl"))
+		return strings.Contains(string(log), text)
+	}, rig.Patience, 10*time.Millisecond, "the log to hold %s", text)
+}
 
 func TestAViewerThatKeepsLosingItsSocketMissesAndRepeatsNothing(t *testing.T) {
 	w := serve(t)
@@ -50,23 +61,43 @@ func TestAnAgentWorksOnWithNoTabOpen(t *testing.T) {
 }
 
 func TestAPromptRunsOnceHoweverOftenItIsSent(t *testing.T) {
-	w := serve(t)
-	tab := w.newChat()
-	prompt := tab.Send("<<wait once>><<say once>>")
-	again := protocol.PromptArgs{Session: tab.Session.ID, Prompt: prompt, New: &protocol.Options{}}
-	tab.Call(protocol.OpPrompt, again, nil)
-	require.NoError(t, w.hub.Await(t.Context(), "once"))
-	tab.Call(protocol.OpPrompt, again, nil)
-	w.hub.Release("once")
-	tab.Finish(prompt)
+	for name, c := range map[string]struct {
+		mode protocol.Mode
+		env  []string
+		kill bool
+	}{
+		"its id is logged":   {},
+		"a fleet":            {mode: protocol.ModeFleet},
+		"a fleet, killed":    {mode: protocol.ModeFleet, kill: true},
+		"on the Copilot CLI": {env: []string{"COPILOT_CLI_PATH=" + rig.CLI(t)}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := serve(t, c.env...)
+			tab := w.tab().NewChat(protocol.Options{Cwd: w.Work, Mode: c.mode})
+			prompt := tab.Send("<<wait once>><<say once>>")
+			again := protocol.PromptArgs{Session: tab.Session.ID, Prompt: prompt, New: &protocol.Options{}}
+			tab.Call(protocol.OpPrompt, again, nil)
+			require.NoError(t, w.hub.Await(t.Context(), "once"))
+			tab.Call(protocol.OpPrompt, again, nil)
+			if c.kill {
+				w.awaitLogged(tab, `"user.message"`)
+				w.server.Kill()
+			}
+			if w.hub.Release("once"); !c.kill {
+				tab.Finish(prompt)
+			}
 
-	w.server.Stop()
-	w.server.Restart()
-	tab = w.tab().Open(tab.Session.ID)
-	tab.Call(protocol.OpPrompt, again, nil)
-	tab.Ask("<<say next>>")
-	assert.Len(t, tab.Items, 4)
-	assert.Len(t, w.hub.Requests("say once"), 1)
+			for range 2 {
+				w.server.Stop()
+				w.server.Restart()
+				tab = w.tab().Open(tab.Session.ID)
+				tab.Until("a killed server's runtime to end", func() bool { return tab.Session.HeldBy == "" })
+				tab.Call(protocol.OpPrompt, again, nil)
+				tab.Ask("<<say next>>")
+			}
+			assert.Len(t, w.hub.Requests("say once"), 1, tab.Lines())
+		})
+	}
 }
 
 func TestKillLeavesAnInterruptedTurnAndNoProcess(t *testing.T) {
@@ -74,13 +105,15 @@ func TestKillLeavesAnInterruptedTurnAndNoProcess(t *testing.T) {
 		t.Run(victim, func(t *testing.T) {
 			w := serve(t)
 			tab := w.newChat()
-			tab.Send(bash("setsid sleep 600 & echo $! > pids; env -i sleep 600 & echo $! $$ >> pids; echo started; wait"))
+			tab.Send(fakehub.Bash("setsid sleep 600 & echo $! > pids; env -i sleep 600 & echo $! $$ >> pids; echo started; wait"))
 			tab.Answer(protocol.Allow)
 			tab.Sees("started")
 			talker := w.newChat()
 			talker.Send("<<say Half an answer>><<wait never>>")
 			queued := talker.Send("<<say queued>>")
 			talker.Sees("Half an answer")
+			w.awaitLogged(tab, `"tool.execution_start"`)
+			w.awaitLogged(talker, `"user.message"`)
 			pids, err := os.ReadFile(filepath.Join(w.Work, "pids"))
 			require.NoError(t, err)
 			runtime := runtimeOf(t, w, tab.Session.ID)
@@ -139,8 +172,8 @@ func TestAFailedResumeSaysSoAndStartsNothingNew(t *testing.T) {
 	assert.Equal(t, []protocol.Prompt{prompt}, tab.Session.Queue)
 	assert.Empty(t, w.hub.Requests("say hello"))
 
-	requireCode(t, protocol.CodeNotFound, tab.Try(protocol.OpPrompt, protocol.PromptArgs{Session: "absent", Prompt: prompt}, nil))
-	requireCode(t, protocol.CodeNotFound, tab.Try(protocol.OpWatch, protocol.WatchArgs{Session: "../broken"}, nil))
+	tabs.RequireCode(t, protocol.CodeNotFound, tab.Try(protocol.OpPrompt, protocol.PromptArgs{Session: "absent", Prompt: prompt}, nil))
+	tabs.RequireCode(t, protocol.CodeNotFound, tab.Try(protocol.OpWatch, protocol.WatchArgs{Session: "../broken"}, nil))
 }
 
 func TestModelErrorsAreInPlainWords(t *testing.T) {
@@ -197,6 +230,25 @@ func TestAQueuedPromptOutlivesACrashAlthoughItsTwinHasRun(t *testing.T) {
 	twin := tab.Send("<<say heron>><<wait twin>>")
 	w.hub.Release("first")
 	tab.Sees("heron")
+	w.awaitLogged(tab, "wait twin")
 	w.server.Restart()
 	assert.Equal(t, []protocol.Prompt{twin}, w.tab().Open(tab.Session.ID).Status(protocol.StatusInterrupted).Session.Queue)
+}
+
+func TestAnAnswerThatBrokeOffIsLoggedWhileItsTurnGoesOn(t *testing.T) {
+	w := serve(t)
+	tab := w.newChat()
+	prompt := tab.Send("<<say Half>><<wait read>><<drop>><<say  and whole.>><<wait end>>")
+	tab.Sees("Half")
+	w.hub.Release("read")
+	tab.Sees("Half and whole.")
+	w.awaitLogged(tab, "cut short")
+	w.hub.Release("end")
+	tab.Finish(prompt)
+
+	want := []string{"assistant interrupted Half", "assistant done Half and whole."}
+	assert.Equal(t, want, tab.Lines()[1:])
+	w.server.Stop()
+	w.server.Restart()
+	assert.Equal(t, want, w.tab().Open(tab.Session.ID).Lines()[1:])
 }

@@ -83,7 +83,7 @@ func TestAPromptWhoseUploadsCannotGoIsRefusedWhole(t *testing.T) {
 	_, err = tab.SendWith("x", one, protocol.Attachment{Name: "old.txt", Upload: "AAAAAAAAAAAAAAAA"})
 	assert.ErrorContains(t, err, "old.txt is no longer on the server")
 	_, err = tab.SendWith("x", protocol.Attachment{Name: "../../../workspace.yaml", Upload: one.Upload})
-	requireCode(t, protocol.CodeInvalid, err)
+	tabs.RequireCode(t, protocol.CodeInvalid, err)
 
 	prompt, err := tab.SendWith("<<say fine>>", one)
 	require.NoError(t, err)

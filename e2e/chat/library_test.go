@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hangar-project/hangar/e2e/fakehub"
+	"github.com/hangar-project/hangar/e2e/tabs"
 	"github.com/hangar-project/hangar/internal/protocol"
 )
 
@@ -15,7 +17,7 @@ func TestARunningSessionIsListedRenamedAndNotDeleted(t *testing.T) {
 	w := serve(t)
 	tab := w.newChat()
 	target := protocol.SessionArgs{Session: tab.Session.ID}
-	prompt := tab.Send(bash("touch made") + "<<say over>>")
+	prompt := tab.Send(fakehub.Bash("touch made") + "<<say over>>")
 	tab.Approval()
 
 	tab.Call(protocol.OpRename, protocol.RenameArgs{Session: target.Session, Name: "Ledger: part 2"}, nil)
@@ -24,7 +26,7 @@ func TestARunningSessionIsListedRenamedAndNotDeleted(t *testing.T) {
 	require.Len(t, listing.Sessions, 1)
 	assert.Equal(t, "Ledger: part 2", listing.Sessions[0].Title)
 	assert.Equal(t, protocol.StatusWaiting, listing.Sessions[0].Status)
-	requireCode(t, protocol.CodeConflict, tab.Try(protocol.OpDelete, target, nil))
+	tabs.RequireCode(t, protocol.CodeConflict, tab.Try(protocol.OpDelete, target, nil))
 
 	tab.Answer(protocol.Allow)
 	tab.Finish(prompt)
@@ -32,7 +34,7 @@ func TestARunningSessionIsListedRenamedAndNotDeleted(t *testing.T) {
 	assert.Equal(t, "Ledger: part 2", tab.Session.Title)
 	tab.Call(protocol.OpDelete, target, nil)
 	assert.NoDirExists(t, w.SessionDir(target.Session))
-	requireCode(t, protocol.CodeNotFound, tab.Try(protocol.OpPrompt, protocol.PromptArgs{Session: target.Session, Prompt: protocol.Prompt{ID: "p", Text: "hello"}}, nil))
+	tabs.RequireCode(t, protocol.CodeNotFound, tab.Try(protocol.OpPrompt, protocol.PromptArgs{Session: target.Session, Prompt: protocol.Prompt{ID: "p", Text: "hello"}}, nil))
 }
 
 func TestAnExportIsServedOnce(t *testing.T) {

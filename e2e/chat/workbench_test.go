@@ -6,10 +6,12 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hangar-project/hangar/e2e/fakehub"
 	"github.com/hangar-project/hangar/e2e/tabs"
 	"github.com/hangar-project/hangar/internal/protocol"
 )
@@ -36,7 +38,7 @@ func TestAQuestionWaitsForAnyDevice(t *testing.T) {
 
 	tab := w.tab().Open(first.Session.ID)
 	assert.Equal(t, protocol.StatusWaiting, tab.Session.Status)
-	requireCode(t, protocol.CodeInvalid, reply(tab, protocol.Reply{Text: " "}))
+	tabs.RequireCode(t, protocol.CodeInvalid, reply(tab, protocol.Reply{Text: " "}))
 	require.NoError(t, reply(tab, protocol.Reply{Text: "ibis"}))
 	tab.Finish(prompt)
 	assert.Contains(t, tab.Last().Text, "ibis")
@@ -60,8 +62,8 @@ func TestAnEditedPlanReachesTheAgent(t *testing.T) {
 		return tab.Try(protocol.OpSavePlan, protocol.SavePlanArgs{Session: id, Plan: protocol.Plan{Text: text, Revision: plan.Revision}}, nil)
 	}
 	// The stand-in takes its script from the newest message, which will be the edited plan.
-	require.NoError(t, save("- [ ] "+bash("touch made")+`<<tool task_complete {"summary":"Fed."}>>`))
-	requireCode(t, protocol.CodeConflict, save("- [ ] merlin\n"))
+	require.NoError(t, save("- [ ] "+fakehub.Bash("touch made")+`<<tool task_complete {"summary":"Fed."}>>`))
+	tabs.RequireCode(t, protocol.CodeConflict, save("- [ ] merlin\n"))
 	require.NoError(t, reply(tab, protocol.Reply{Mode: protocol.ModeAutopilot}))
 	tab.Finish(prompt)
 
@@ -95,6 +97,13 @@ func TestAFleetsAgentsEachHaveAStatusAndOutput(t *testing.T) {
 		return agent("two").Status == protocol.ItemDone && agent("one").Status == protocol.ItemRunning
 	})
 	assert.Equal(t, protocol.StatusWorking, tab.Session.Status)
+	// Such a name can be set only by letting go of the session.
+	require.Error(t, tab.Try(protocol.OpRename, protocol.RenameArgs{Session: tab.Session.ID, Name: `The "fleet"`}, nil))
+	// Nothing shows when the main agent comes to rest, so this asks for a while.
+	for range 20 {
+		require.ErrorContains(t, tab.Try(protocol.OpRewind, protocol.RewindArgs{Session: tab.Session.ID, ID: tab.Items[0].ID}, nil), "Stop it first")
+		time.Sleep(25 * time.Millisecond)
+	}
 	w.hub.Release("one")
 	tab.Until("the first to end", func() bool { return agent("one").Status == protocol.ItemDone }).Finish(prompt)
 
@@ -129,11 +138,24 @@ func TestForkAndRewindCutAtAPrompt(t *testing.T) {
 	assert.Equal(t, "recalled=truerecalled=false", tab.Ask("<<recall egret>><<recall ibis>>"))
 }
 
+func TestAForkThatCannotTakeTheWorkAlongLeavesNoCopy(t *testing.T) {
+	w := serve(t)
+	tab := w.newChat()
+	tab.Ask("<<say egret>>")
+	folder := w.SessionDir(tab.Session.ID)
+	require.NoError(t, os.Mkdir(filepath.Join(folder, protocol.ChangesFile), 0o700))
+
+	require.Error(t, tab.Try(protocol.OpFork, protocol.TargetArgs{Session: tab.Session.ID}, nil))
+	logs, err := filepath.Glob(filepath.Join(w.SessionDir("*"), "events.jsonl"))
+	require.NoError(t, err)
+	assert.Equal(t, []string{filepath.Join(folder, "events.jsonl")}, logs)
+}
+
 func TestCostContextAndCompaction(t *testing.T) {
 	w := serve(t)
 	tab := w.newChat()
 	session := protocol.SessionArgs{Session: tab.Session.ID}
-	tab.Ask(bash("echo one") + "<<stream 500 0>>")
+	tab.Ask(fakehub.Bash("echo one") + "<<stream 500 0>>")
 	tab.Ask("second")
 	require.NotNil(t, tab.Session.Window)
 	assert.Less(t, tab.Session.Window.Used, tab.Session.Window.Limit)

@@ -55,6 +55,11 @@ type instance struct {
 	url     atomic.Pointer[url.URL]
 }
 
+// Instance returns the process of the first or the second instance, and its own host and port.
+func (c *Cloud) Instance(which int) (*rig.Process, string) {
+	return c.instances[which].process, c.instances[which].url.Load().Host
+}
+
 // RestartInstance kills the first or the second instance, if it runs, and starts another in its place.
 func (c *Cloud) RestartInstance(which int) {
 	i := &c.instances[which]

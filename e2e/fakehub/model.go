@@ -118,6 +118,10 @@ func (a actor) perform(ctx context.Context, steps []Step) {
 			sleepUntil(ctx, time.Now().Add(milliseconds(step.Arg)))
 		case "wait":
 			a.hub.wait(ctx, step.Arg)
+		case "drop":
+			if len(a.hub.Requests(a.turn.prompt)) == 1 {
+				panic(http.ErrAbortHandler)
+			}
 		case "model":
 			a.emit(delta{Content: "model=" + a.model})
 		case "recall":

@@ -87,3 +87,9 @@ func (h *Hub) nextSteps(t turn) []Step {
 		return []Step{{"say", "Hello from fakehub."}}
 	}
 }
+
+// Bash returns the step in which the model runs a command and waits for its end.
+func Bash(command string) string {
+	arguments, _ := json.Marshal(object{"command": command, "description": "Run it", "initial_wait": 120}) // Strings always encode.
+	return "<<tool bash " + string(arguments) + ">>"
+}

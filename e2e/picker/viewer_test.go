@@ -67,7 +67,7 @@ func TestSearchingWithinALargeLog(t *testing.T) {
 	for n := range 900 {
 		answer := "nothing"
 		if n%300 == 100 {
-			answer = fmt.Sprintf(`The "Rare Bird" %d.`, n)
+			answer = fmt.Sprintf(`The "Rare Bird" %[1]d. РЕДКАЯ Птица %[1]d. 珍鸟 %[1]d.`, n)
 		}
 		s.Turn("go on", answer, homes.Shell("make", strings.Repeat("output ", 6000)))
 	}
@@ -75,10 +75,14 @@ func TestSearchingWithinALargeLog(t *testing.T) {
 	p := d.open()
 	p.Type("v")
 	p.Await("q back")
-	p.Type(`/the "rare bird"`)
-	for _, step := range [][2]string{{console.Enter, "700"}, {"N", "400"}, {"N", "100"}, {"N", "700"}, {"n", "100"}, {"n", "400"}} {
-		p.Type(step[0])
-		p.Await(`"Rare Bird" ` + step[1])
+	for typed, shown := range map[string]string{`the "rare bird"`: `"Rare Bird" `, "редкая пТИЦА": "РЕДКАЯ Птица ", "珍鸟": "珍鸟 "} {
+		p.Type("G")
+		p.Await(" end ")
+		p.Type("/" + typed)
+		for _, step := range [][2]string{{console.Enter, "700"}, {"N", "400"}, {"N", "100"}, {"N", "700"}, {"n", "100"}, {"n", "400"}} {
+			p.Type(step[0])
+			p.Await(shown + step[1])
+		}
 	}
 }
 

@@ -17,10 +17,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hangar-project/hangar/e2e/fakehub"
 	"github.com/hangar-project/hangar/e2e/homes"
 	"github.com/hangar-project/hangar/e2e/rig"
+	"github.com/hangar-project/hangar/e2e/tabs"
 	"github.com/hangar-project/hangar/internal/home"
 	"github.com/hangar-project/hangar/internal/protocol"
+	"github.com/hangar-project/hangar/internal/socket"
 )
 
 // saved writes a session of one turn into a machine's home.
@@ -44,7 +47,7 @@ func TestATurnGoesOnInAnOutageAndIsSavedAfterIt(t *testing.T) {
 	cloud.Outage(true)
 	assert.Equal(t, "during", tab.Ask("<<say during>>"))
 	assert.Contains(t, tab.Session.Saving, "Saving is behind")
-	requireCode(t, protocol.CodeUnavailable, tab.Try(protocol.OpDelete, protocol.SessionArgs{Session: tab.Session.ID}, nil))
+	tabs.RequireCode(t, protocol.CodeUnavailable, tab.Try(protocol.OpDelete, protocol.SessionArgs{Session: tab.Session.ID}, nil))
 
 	// What a crash leaves unsaved is saved by the next process.
 	worker.Kill()
@@ -97,7 +100,7 @@ func TestANewWorkerFollowsTheOldOneAndTakesOverAtSIGTERM(t *testing.T) {
 	tab := old.Tab().NewChat(protocol.Options{})
 	id := tab.Session.ID
 	tab.Ask("<<say first>>")
-	prompt := tab.Send(bash("echo half >made") + "<<say Half-way.>><<wait model>>")
+	prompt := tab.Send(fakehub.Bash("echo half >made") + "<<say Half-way.>><<wait model>>")
 	tab.Answer(protocol.Allow)
 	queued := tab.Sees("Half-way.").Send("<<say queued>>")
 
@@ -106,7 +109,7 @@ func TestANewWorkerFollowsTheOldOneAndTakesOverAtSIGTERM(t *testing.T) {
 		return len(follower.Items) >= 4 && follower.Items[2].PromptID == prompt.ID && follower.Session.HeldBy == "another worker"
 	})
 	err := follower.Try(protocol.OpPrompt, protocol.PromptArgs{Session: id, Prompt: protocol.Prompt{ID: "second-writer", Text: "No."}}, nil)
-	requireCode(t, protocol.CodeConflict, err)
+	tabs.RequireCode(t, protocol.CodeConflict, err)
 
 	require.Zero(t, old.Stop())
 	follower.Status(protocol.StatusInterrupted).Sees("Half-way.")
@@ -201,4 +204,15 @@ func TestAnAcknowledgedPromptOutlivesTheWorkersDisk(t *testing.T) {
 	journal, err := fs.ReadFile(stored, path.Join(home.SessionsDir, tab.Session.ID, protocol.JournalFile))
 	require.NoError(t, err)
 	assert.Contains(t, string(journal), queued.ID)
+}
+
+func TestAWorkerThatIsSetUpForAnotherGitHubGetsNoToken(t *testing.T) {
+	cloud := newCloud(t)
+	worker := cloud.Worker()
+	worker.Tab()
+	worker.Stop()
+	worker.Machine.Setenv("GITHUB_SERVER_URL=" + rig.Hub(t).URL)
+	worker.Start()
+	_, err := socket.Dial(t.Context(), cloud.Client())
+	require.ErrorContains(t, err, "set GITHUB_SERVER_URL="+cloud.GitHub.URL)
 }

@@ -2,8 +2,8 @@
 package replica
 
 import (
-	"encoding/json"
-	"fmt"
+	"crypto/sha256"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,10 +14,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hangar-project/hangar/e2e/fakehub"
 	"github.com/hangar-project/hangar/e2e/homes"
 	"github.com/hangar-project/hangar/e2e/rig"
 	"github.com/hangar-project/hangar/e2e/synchub"
 	"github.com/hangar-project/hangar/e2e/tabs"
+	"github.com/hangar-project/hangar/internal/client"
 	"github.com/hangar-project/hangar/internal/home"
 	"github.com/hangar-project/hangar/internal/protocol"
 )
@@ -34,14 +36,9 @@ func sync(t *testing.T, m *rig.Machine, args ...string) {
 
 func sh(m *rig.Machine, script string) string { return m.Output("sh", "-ec", script) }
 
-func bash(command string) string {
-	arguments, _ := json.Marshal(map[string]string{"command": command, "description": "Run it"})
-	return fmt.Sprintf("<<tool bash %s>>", arguments)
-}
-
 // run has the agent run a command, which the user allows, and returns its output.
 func run(tab *tabs.Tab, command string) string {
-	prompt := tab.Send(bash(command+"; touch $(git rev-parse --git-dir)/ran") + "<<say Done.>>")
+	prompt := tab.Send(fakehub.Bash(command+"; touch $(git rev-parse --git-dir)/ran") + "<<say Done.>>")
 	tab.Answer(protocol.Allow)
 	tab.Finish(prompt)
 	return tab.Items[len(tab.Items)-2].Text
@@ -82,13 +79,6 @@ func read(t *testing.T, path ...string) string {
 	text, err := os.ReadFile(filepath.Join(path...))
 	require.NoError(t, err)
 	return string(text)
-}
-
-func requireCode(t *testing.T, code protocol.Code, err error) {
-	t.Helper()
-	var refusal *protocol.Error
-	require.ErrorAs(t, err, &refusal)
-	require.Equal(t, code, refusal.Code, refusal.Message)
 }
 
 func TestASessionGoesFromLaptopToBrowserToLaptop(t *testing.T) {
@@ -143,7 +133,7 @@ func TestStoredSessionsAreListedFoundAndChangedWithoutTheirLogs(t *testing.T) {
 	tab.Call(protocol.OpExport, protocol.ExportArgs{Session: ids[0], Format: "md"}, new(protocol.Download))
 	tab.Call(protocol.OpDelete, protocol.SessionArgs{Session: ids[0]}, nil)
 	assert.ElementsMatch(t, ids[1:3], sessionsOf(t, worker.Machine))
-	requireCode(t, protocol.CodeNotFound, tab.Try(protocol.OpWatch, protocol.WatchArgs{Session: ids[3]}, nil))
+	tabs.RequireCode(t, protocol.CodeNotFound, tab.Try(protocol.OpWatch, protocol.WatchArgs{Session: ids[3]}, nil))
 	require.Zero(t, worker.Stop())
 
 	sync(t, laptop, "push")
@@ -170,4 +160,47 @@ func TestALaptopsTurnShowsInAnOpenTab(t *testing.T) {
 	eventually(t, "the new row", func() bool {
 		return slices.ContainsFunc(list(tab, "rowan-answer"), func(row protocol.Summary) bool { return row.ID == fresh.ID })
 	})
+}
+
+func TestUploadsFollowTheirSessionToAnEmptyWorker(t *testing.T) {
+	cloud := newCloud(t)
+	first := cloud.Worker()
+	tab := first.Tab().NewChat(protocol.Options{})
+	attach := func(text, name, content string) protocol.Prompt {
+		attachment, err := tab.Upload(first.URL(), map[string]string{name: content})
+		require.NoError(t, err)
+		prompt, err := tab.SendWith(text, attachment)
+		require.NoError(t, err)
+		return prompt
+	}
+	pdf := "%PDF-1.7\n" + strings.Repeat("\x00\xff\r\n", 1<<20)
+	sent := attach("<<say read>><<wait model>>", "report.pdf", pdf)
+	tab.Sees("read")
+	queued := attach("<<say counted>>", "orders.csv", "a,b\n")
+	require.Zero(t, first.Stop())
+	cloud.GitHub.Release("model")
+
+	second := cloud.Worker()
+	tab = second.Tab().Open(tab.Session.ID).Status(protocol.StatusInterrupted)
+	assert.Equal(t, sent.Attachments, *tab.Items[0].Attachments)
+	kept, err := tab.Download(second.URL(), tab.Session.ID, sent.Attachments[0])
+	require.NoError(t, err)
+	assert.Equal(t, sha256.Sum256([]byte(pdf)), sha256.Sum256([]byte(kept)))
+
+	tab.Do(protocol.OpContinue)
+	tab.Finish(queued)
+	file := filepath.Join(second.Machine.SessionDir(tab.Session.ID), "files", "uploads", queued.Attachments[0].Upload, "orders.csv")
+	assert.Equal(t, "a,b\n", read(t, file))
+	assert.Len(t, cloud.GitHub.Requests(file), 1, "the model is told where the file is now")
+}
+
+func TestOnlyTheFunctionsMayAnnounceAChange(t *testing.T) {
+	worker := client.New(newCloud(t).Worker().URL(), nil)
+	announce := func(key string) error {
+		worker.WorkerKey = key
+		return worker.JSON(t.Context(), http.MethodPost, protocol.ChangedPath+"1", nil, nil)
+	}
+	assert.Equal(t, http.StatusUnauthorized, client.Status(announce("")))
+	assert.Equal(t, http.StatusUnauthorized, client.Status(announce("another key")))
+	assert.NoError(t, announce(synchub.WorkerKey))
 }

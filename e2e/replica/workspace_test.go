@@ -8,9 +8,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hangar-project/hangar/e2e/fakehub"
 	"github.com/hangar-project/hangar/e2e/homes"
 	"github.com/hangar-project/hangar/e2e/rig"
 	"github.com/hangar-project/hangar/e2e/synchub"
+	"github.com/hangar-project/hangar/e2e/tabs"
 	"github.com/hangar-project/hangar/internal/protocol"
 )
 
@@ -37,8 +39,8 @@ func TestASessionStartsOnARepositoryAndItsUnpushedWorkOutlivesTheWorker(t *testi
 	var branches protocol.Branches
 	tab.Call(protocol.OpBranches, protocol.RepositoryArgs{Repository: "alice/app"}, &branches)
 	assert.Equal(t, protocol.Branches{Default: "main", Others: []string{"feature"}}, branches)
-	requireCode(t, protocol.CodeNotFound, tab.Try(protocol.OpBranches, protocol.RepositoryArgs{Repository: "bob/secret"}, nil))
-	requireCode(t, protocol.CodeInvalid, tab.Try(protocol.OpBranches, protocol.RepositoryArgs{Repository: "alice/.."}, nil))
+	tabs.RequireCode(t, protocol.CodeNotFound, tab.Try(protocol.OpBranches, protocol.RepositoryArgs{Repository: "bob/secret"}, nil))
+	tabs.RequireCode(t, protocol.CodeInvalid, tab.Try(protocol.OpBranches, protocol.RepositoryArgs{Repository: "alice/.."}, nil))
 
 	prompt := tab.NewChat(protocol.Options{Repository: "bob/secret"}).Send("<<say started>>")
 	tab.Until("the refusal", func() bool { return tab.Session.Problem != nil })
@@ -96,6 +98,6 @@ func TestAPushedSessionRunsInACloneAndComesBackToItsOwnDirectory(t *testing.T) {
 		assert.Contains(t, recorded, "repository: alice/app\n")
 		assert.Contains(t, recorded, "name: Renamed\n")
 	}
-	a.Resume(session.ID, bash("pwd >where")+"<<say Done.>>")
+	a.Resume(session.ID, fakehub.Bash("pwd >where")+"<<say Done.>>")
 	assert.FileExists(t, filepath.Join(root, "src", "where"))
 }

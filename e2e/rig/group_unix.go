@@ -7,4 +7,6 @@ import (
 	"syscall"
 )
 
-func leaveProcessGroup(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
+// leaveProcessGroup starts a session, as a service manager does. A team's agents, which have the lowest priority,
+// then give way to their own server and not to every other test.
+func leaveProcessGroup(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }

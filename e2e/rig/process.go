@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -36,8 +38,9 @@ func start(t T, cmd *exec.Cmd) *Process {
 	p := &Process{t: t, cmd: cmd, exited: make(chan struct{})}
 	p.output.grew = make(chan struct{})
 	cmd.Stdout, cmd.Stderr = &p.output, &p.output
-	if _, catchesCtrlC := t.(*Scope); catchesCtrlC {
-		// Otherwise the process gets Ctrl-C as well as Stop's signal, and takes the two for an order to quit at once.
+	// A program that got Ctrl-C as well as Stop's signal would take the two for an order to quit at once.
+	_, catchesCtrlC := t.(*Scope)
+	if catchesCtrlC || slices.Contains(cmd.Args, "--team") || slices.Contains(cmd.Env, "HANGAR_TEAM=true") {
 		leaveProcessGroup(cmd)
 	}
 	require.NoError(t, cmd.Start())
@@ -48,6 +51,9 @@ func start(t T, cmd *exec.Cmd) *Process {
 	t.Cleanup(func() {
 		p.Stop()
 		p.killOrphans()
+		if strings.Contains(p.Output(), "WARNING: DATA RACE") {
+			t.Errorf("%s has a data race", cmd)
+		}
 		if t.Failed() {
 			t.Logf("%s printed:\n%s", cmd, p.Output())
 		}

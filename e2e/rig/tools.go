@@ -11,6 +11,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 
@@ -87,7 +89,12 @@ func Build(t T, command string) string {
 }
 
 func build(command string) (string, error) {
-	path := filepath.Join(Root(), "bin", executable(filepath.Base(command)))
+	dir, flag, cgo := "bin", "-race=false", "CGO_ENABLED=0"
+	// Tests that run under the race detector start programs that do too.
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		dir, flag, cgo = "bin/race", "-race", "CGO_ENABLED=1"
+	}
+	path := filepath.Join(Root(), dir, executable(filepath.Base(command)))
 	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
 		return "", err
 	}
@@ -98,9 +105,9 @@ func build(command string) (string, error) {
 	}
 	defer lock.Close()
 
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./"+command)
+	cmd := exec.Command("go", "build", "-buildvcs=false", flag, "-o", path, "./"+command)
 	cmd.Dir = Root()
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	cmd.Env = append(os.Environ(), cgo)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build %s: %w\n%s", command, err, output)
 	}

@@ -43,7 +43,8 @@ func TestAServerKeepsItsFilterAndTimeoutAfterARestart(t *testing.T) {
 	w.server.Stop()
 	w.server.Restart()
 	tab = w.tab().Open(tab.Session.ID)
-	assert.Contains(t, use(tab, "events-greet"), "Welcome aboard")
+	assert.NotContains(t, w.told(tab), "events-book")
+	assert.Contains(t, use(tab, "events-stall"), "timed out")
 
 	server.Name, server.Type, server.URL, server.Headers[0].Value = "locked", "http", url+"/mcp", "not-the-right-key"
 	w.change(tab, protocol.SetupChange{Server: &server})

@@ -113,15 +113,3 @@ func oneWriter(log []byte) error {
 	}
 	return nil
 }
-
-// footprint is what a worker holds.
-type footprint struct{ processes, goroutines, files int }
-
-// within checks a footprint against the one after the first round. The slack is for idle connections to the functions.
-func (f footprint) within(first footprint) error {
-	const slack = 12
-	if f.processes > first.processes || f.goroutines > first.goroutines+2*slack || f.files > first.files+slack {
-		return fmt.Errorf("a leak: the worker holds %+v, and at first held %+v", f, first)
-	}
-	return nil
-}

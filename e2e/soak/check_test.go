@@ -74,8 +74,8 @@ func TestTwoEventsAfterOneMeanTwoWriters(t *testing.T) {
 
 func TestGrowthOfAnyKindIsALeak(t *testing.T) {
 	first := footprint{processes: 8, goroutines: 40, files: 30}
-	assert.NoError(t, footprint{5, 44, 32}.within(first))
+	assert.NoError(t, footprint{5, 44, 32}.within(first, 12))
 	for _, grown := range []footprint{{9, 40, 30}, {8, 70, 30}, {8, 40, 45}} {
-		assert.ErrorContains(t, grown.within(first), "leak")
+		assert.ErrorContains(t, grown.within(first, 12), "leak")
 	}
 }

@@ -42,6 +42,7 @@ func (s *soak) plan(o Options) []fault {
 			fault{"GitHub failing", github(http.StatusBadGateway)},
 			fault{"GitHub answering 429", github(http.StatusTooManyRequests)},
 			fault{"tokens expired", func(s *soak, _ time.Duration) { s.cloud.Hub.Advance(tokenLifetime + time.Minute) }},
+			fault{"storage failing after a refresh", (*soak).failAfterRefresh},
 			fault{"disk full", (*soak).fillDisk},
 		)
 		harsh = append(harsh, fault{"workers overlapped", (*soak).deploy})
@@ -189,6 +190,29 @@ func losingReplies(w http.ResponseWriter, r *http.Request, storage http.Handler)
 	}
 	storage.ServeHTTP(httptest.NewRecorder(), r)
 	panic(http.ErrAbortHandler)
+}
+
+// failAfterRefresh expires the tokens, and has storage fail from the moment at which GitHub replaces one, for
+// longer than Azure's client tries again.
+func (s *soak) failAfterRefresh(length time.Duration) {
+	const path, retries = "/login/oauth/access_token", 4 * time.Second
+	hub := s.cloud.Hub
+	before := hub.Hits(path)
+	s.mischief.Store(new(mischief(func(w http.ResponseWriter, r *http.Request, storage http.Handler) {
+		if hub.Hits(path) == before {
+			storage.ServeHTTP(w, r)
+		} else {
+			refusing(http.StatusInternalServerError)(w, r, storage)
+		}
+	})))
+	defer s.mischief.Store(nil)
+	hub.Advance(tokenLifetime + time.Minute)
+	// A tab that connects has GitHub asked about its user's token.
+	s.users[0].viewers[0].link.inject(socketFaults[0], 0)
+	for hub.Hits(path) == before {
+		require.True(s.t, pause(s.round, 10*time.Millisecond), "no token was refreshed")
+	}
+	time.Sleep(retries + length)
 }
 
 func (s *soak) slowGitHub(length time.Duration) {

@@ -60,8 +60,9 @@ type soak struct {
 	mischief atomic.Pointer[mischief]
 	workers  []*rig.Process
 	// doomed are the processes that must not outlive a kill.
-	doomed      []*process.Process
-	first, last footprint
+	doomed []*process.Process
+	// These are the worker's footprint and the two instances'.
+	first, last [3]footprint
 
 	mu     sync.Mutex
 	counts map[string]int
@@ -131,7 +132,7 @@ func (s *soak) play(o Options, f fault, sockets int) {
 	require.NoError(s.t, await(ctx, s.verifyLeaks), "after: %s", f.name)
 	s.count(f.name)
 	s.count("rounds checked")
-	s.t.Logf("%-28s %5.1f s  %+v", f.name, time.Since(began).Seconds(), s.last)
+	s.t.Logf("%-32s %5.1f s  %v", f.name, time.Since(began).Seconds(), s.last)
 }
 
 // disturb breaks a viewer's socket several times, each time once it has caught up.

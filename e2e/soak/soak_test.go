@@ -19,7 +19,7 @@ var (
 	losses   = flag.Int("losses", 0, "how often the worker dies with its disk")
 	only     = flag.String("only", "", "a pattern for the names of the faults")
 	patience = flag.Duration("patience", rig.Patience, "how long a round may take")
-	hangar   = flag.String("hangar", "", "the worker's program, such as one built with -race")
+	hangar   = flag.String("hangar", "", "the worker's program, such as one without a protection")
 )
 
 func TestNothingIsLostUnderFaults(t *testing.T) {

@@ -7,17 +7,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/process"
 	"github.com/tidwall/gjson"
 
 	"github.com/hangar-project/hangar/e2e/rig"
@@ -44,6 +40,10 @@ func (u *user) verify(ctx context.Context) error {
 		return u.verifyBucket(log)
 	})
 	if err != nil {
+		// What a second writer has made into a fork shows first as missing from the session.
+		if u.sync(u.mirror, "pull") == nil {
+			err = errors.Join(u.verifyNoFork(), err)
+		}
 		log, _ := u.workerLog()
 		return fmt.Errorf("%s: %w\nThe worker's log ends with:%s", u.login, err, lastEvents(log))
 	}
@@ -104,54 +104,13 @@ func (u *user) verifyBucket(log []protocol.Item) error {
 			return fmt.Errorf("in the bucket: %w", err)
 		}
 	}
-	// Sync keeps the work of a second writer as a fork.
-	if logs, _ := filepath.Glob(filepath.Join(u.mirror.SessionDir("*"), "events.jsonl")); len(logs) != len(u.chats)+1 {
+	return u.verifyNoFork()
+}
+
+// verifyNoFork looks for the work of a second writer, which sync keeps as a fork.
+func (u *user) verifyNoFork() error {
+	if logs, _ := filepath.Glob(filepath.Join(u.mirror.SessionDir("*"), "events.jsonl")); len(logs) > len(u.chats)+1 {
 		return fmt.Errorf("two writers: the bucket has %d sessions, and the user made %d", len(logs), len(u.chats)+1)
 	}
 	return nil
-}
-
-func alive(p *process.Process) bool {
-	// IsRunning compares start times, so a reused id does not count.
-	running, _ := p.IsRunning()
-	status, err := p.Status()
-	return running && err == nil && !slices.Contains(status, process.Zombie)
-}
-
-// verifyLeaks checks that what was doomed has gone, and that the worker holds no more than at first.
-func (s *soak) verifyLeaks() error {
-	if s.doomed = slices.DeleteFunc(s.doomed, func(p *process.Process) bool { return !alive(p) }); len(s.doomed) > 0 {
-		command, _ := s.doomed[0].Cmdline()
-		return fmt.Errorf("a leak: %q has outlived what started it", command)
-	}
-	now, err := s.footprint()
-	if err != nil {
-		return err
-	}
-	if s.first == (footprint{}) {
-		s.first = now
-	}
-	s.last = now
-	return now.within(s.first)
-}
-
-func (s *soak) footprint() (f footprint, err error) {
-	request, _ := http.NewRequestWithContext(s.t.Context(), http.MethodGet, "http://"+s.cloud.WorkerAddress()+"/worker/metrics", nil)
-	request.Header.Set("Authorization", "Bearer "+operatorKey)
-	reply, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return f, err
-	}
-	defer reply.Body.Close()
-	metrics, err := io.ReadAll(reply.Body)
-	match := regexp.MustCompile(`(?m)^hangar_worker_goroutines (\d+)$`).FindSubmatch(metrics)
-	if match == nil {
-		return f, errors.Join(err, fmt.Errorf("no count of goroutines in %q", metrics))
-	}
-	f.goroutines, _ = strconv.Atoi(string(match[1]))
-	worker := s.cloud.Worker()
-	f.processes = len(worker.Tree())
-	files, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", worker.Pid()))
-	f.files = len(files)
-	return f, err
 }

@@ -13,6 +13,9 @@ import (
 	"github.com/hangar-project/hangar/e2e/tabs"
 )
 
+// WorkerKey is what the functions and the workers of a Cloud share.
+const WorkerKey = "the-key-of-the-workers-in-these-tests"
+
 // Cloud is the shape of a deployment: the functions, and on another origin the address of one worker.
 // As in a redeploy, several processes may run behind that address.
 type Cloud struct {
@@ -20,7 +23,6 @@ type Cloud struct {
 	GitHub *fakehub.Hub
 
 	t       rig.T
-	key     string
 	address string
 	// current is the worker that new connections reach.
 	current atomic.Pointer[Worker]
@@ -28,14 +30,15 @@ type Cloud struct {
 
 // NewCloud starts the functions over an empty folder.
 func NewCloud(t rig.T) *Cloud {
-	c := &Cloud{GitHub: rig.Hub(t), t: t, key: strings.Repeat("k", 32)}
+	c := &Cloud{GitHub: rig.Hub(t), t: t}
+	c.current.Store(&Worker{url: &url.URL{}}) // Until there is one, the address answers 502.
 	ingress := httptest.NewServer(&httputil.ReverseProxy{
 		Rewrite:      func(r *httputil.ProxyRequest) { r.SetURL(c.current.Load().url) },
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
 	})
 	t.Cleanup(ingress.Close)
 	c.address = ingress.URL
-	c.Hub = OnDisk(t, "HANGAR_WORKER_KEY="+c.key, "HANGAR_WORKER_URLS="+c.address)
+	c.Hub = OnDisk(t, "HANGAR_WORKER_KEY="+WorkerKey, "HANGAR_WORKER_URLS="+c.address, "GITHUB_SERVER_URL="+c.GitHub.URL)
 	return c
 }
 
@@ -58,7 +61,7 @@ type Worker struct {
 // Worker starts a worker on an empty disk. It is given no way to the bucket but the functions.
 func (c *Cloud) Worker() *Worker {
 	m := rig.NewMachine(c.t, c.GitHub)
-	m.Setenv("PORT=0", "BASE_URL="+c.URL, "HANGAR_FUNCTIONS_URL="+c.URL, "HANGAR_WORKER_KEY="+c.key, "HANGAR_WORKER_URL="+c.address)
+	m.Setenv("PORT=0", "BASE_URL="+c.URL, "HANGAR_FUNCTIONS_URL="+c.URL, "HANGAR_WORKER_KEY="+WorkerKey, "HANGAR_WORKER_URL="+c.address)
 	w := &Worker{Machine: m, cloud: c}
 	w.Start()
 	return w
@@ -69,6 +72,9 @@ func (w *Worker) Start() {
 	w.Process = w.Machine.Start(rig.Hangar(w.cloud.t), "worker")
 	w.url = &url.URL{Scheme: "http", Host: w.Await(`listening on (\S+)\.\n`)[1]}
 }
+
+// URL is the worker's own address.
+func (w *Worker) URL() string { return w.url.String() }
 
 // Tab connects the owner to this worker.
 func (w *Worker) Tab() *tabs.Tab {

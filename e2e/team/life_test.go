@@ -3,9 +3,11 @@
 package team
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hangar-project/hangar/e2e/console"
 	"github.com/hangar-project/hangar/e2e/tabs"
 	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/internal/socket"
@@ -144,4 +147,23 @@ func TestAFolderThatUsersCannotReachIsNamed(t *testing.T) {
 	require.NoError(t, os.Mkdir(closed, 0o700))
 	w.Setenv("HANGAR_DATA_DIR=" + filepath.Join(closed, "data"))
 	w.start("serve", "--team").Await("chmod o\\+x " + closed + "`")
+}
+
+func TestNoAgentSharesTheOperatorsTerminal(t *testing.T) {
+	eachLayering(t, func(t *testing.T, w *world) {
+		term := console.Start(t, w.Command(w.command[0], append(w.command[1:], "serve", "--team")...), 200, 40)
+		w.url = regexp.MustCompile(`Serving (\S+)`).FindStringSubmatch(term.Await("in team mode"))[1]
+		terminalOf := func(pid int32) string {
+			stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)) // It may have ended.
+			return regexp.MustCompile(`(?s)^.*\) (?:\S+ ){4}(\d+).*`).ReplaceAllString(string(stat), "$1")
+		}
+		operators, uid := terminalOf(int32(term.PID())), uidOf(t, w.chat("alice"))
+		require.NotEqual(t, "0", operators)
+		require.NotEmpty(t, processesOf(uid))
+		for _, p := range processesOf(uid) {
+			assert.NotEqual(t, operators, terminalOf(p.Pid))
+		}
+		term.Type(console.CtrlC)
+		assert.Zero(t, term.Wait())
+	})
 }

@@ -20,6 +20,15 @@ func tryPrompt(tab *tabs.Tab) error {
 	}, nil)
 }
 
+func (w *world) metrics() string {
+	reply, err := tabs.Client(w.url, operatorKey).Do(w.t.Context(), http.MethodGet, "/worker/metrics", nil, nil)
+	require.NoError(w.t, err)
+	defer reply.Body.Close()
+	metrics, err := io.ReadAll(reply.Body)
+	require.NoError(w.t, err)
+	return string(metrics)
+}
+
 func TestAFullWorkerSaysSo(t *testing.T) {
 	w := newWorld(t, "HANGAR_WORKER_MAX_USERS=2", "HANGAR_WORKER_MAX_RUNNING=2", "SESSION_POOL_TTL_MS=200").serve()
 	alice, bob := w.chat("alice"), w.chat("bob")
@@ -34,18 +43,14 @@ func TestAFullWorkerSaysSo(t *testing.T) {
 
 	assert.Equal(t, http.StatusOK, w.request(http.DefaultClient, http.MethodGet, "/ready"))
 	assert.Equal(t, http.StatusUnauthorized, w.request(http.DefaultClient, http.MethodGet, "/worker/metrics"))
-	reply, err := tabs.Client(w.url, operatorKey).Do(t.Context(), http.MethodGet, "/worker/metrics", nil, nil)
-	require.NoError(t, err)
-	defer reply.Body.Close()
-	metrics, err := io.ReadAll(reply.Body)
-	require.NoError(t, err)
 	for _, line := range []string{"hangar_worker_users 3\n", "hangar_worker_running_sessions 2\n", `events_total{event="limit"}`} {
-		assert.Contains(t, string(metrics), line)
+		assert.Contains(t, w.metrics(), line)
 	}
 
 	// A runtime with nothing to do makes way, although its tab is open.
 	w.Hub.Release("alice")
 	alice.Finish(first)
+	assert.Regexp(t, `(?s)update_delay_seconds_bucket\{le="\+Inf"\} [1-9].*update_delay_seconds_count [1-9]`, w.metrics())
 	eventually(t, "room for carol", func() bool { return carol.Try(protocol.OpModels, nil, nil) == nil })
 	assert.Equal(t, "in", carol.Ask("<<say in>>"))
 }
@@ -64,9 +69,9 @@ func TestAUserIsHeldToTheirDiskAndCanClearUp(t *testing.T) {
 	w := newWorld(t, "HANGAR_USER_DISK_MB=40").serve()
 	alice := w.chat("alice")
 	uid := uidOf(t, alice)
-	said := shell(alice, `for f in a b; do head -c 30M /dev/zero >$f; done; sleep 100`)
+	said := shell(alice, `for f in a b; do head -c 30M /dev/zero >$f; done; sleep 600`)
 	assert.Contains(t, said, "the limit is 40 MB")
 	w.server.Await(`event=limit .*limit=disk`)
-	assert.Empty(t, processesOf(uid))
+	allGone(t, uid)
 	assert.Contains(t, shell(w.chat("alice"), `rm a b; echo cleared`), "cleared")
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hangar-project/hangar/e2e/fakehub"
 	"github.com/hangar-project/hangar/e2e/rig"
 	"github.com/hangar-project/hangar/e2e/tabs"
 	"github.com/hangar-project/hangar/internal/protocol"
@@ -81,7 +82,7 @@ func TestNoRequestReachesAnotherUsersSession(t *testing.T) {
 	w := newWorld(t).serve()
 	alice := w.chat("alice")
 	plant(t, alice)
-	alice.Send(bash("touch ~/allowed"))
+	alice.Send(fakehub.Bash("touch ~/allowed"))
 	approval, session := alice.Approval(), alice.Session.ID
 
 	assert.NotContains(t, everyOp(t, w, "bob", session, approval.ID, w.folder("alice", "home/work")), canary)

@@ -16,6 +16,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/hangar-project/hangar/e2e/fakehub"
 )
 
 func TestGitAndGhAndTheModelFollowARefreshedToken(t *testing.T) {
@@ -34,7 +36,7 @@ func TestGitAndGhAndTheModelFollowARefreshedToken(t *testing.T) {
 	assert.Contains(t, said, "could not read Username")
 
 	// The turn is under way when the token runs out, and is replaced because of someone's request.
-	alice.Send("<<wait refresh>>" + bash("pwd"))
+	alice.Send("<<wait refresh>>" + fakehub.Bash("pwd"))
 	require.NoError(t, w.Hub.Await(t.Context(), "refresh"))
 	w.Hub.Advance(9 * time.Hour)
 	w.signIn("alice")
@@ -43,7 +45,14 @@ func TestGitAndGhAndTheModelFollowARefreshedToken(t *testing.T) {
 	requests := w.Hub.Requests("<<wait refresh>>")
 	assert.Equal(t, "gho_alice_2", requests[len(requests)-1].Token)
 	assert.Contains(t, shell(alice, script), "gh has alice_2.\ngit has alice_2.\n")
-	assert.Equal(t, 1, w.Run("grep", "-rl", "gho_alice", w.folder("alice")).Code, "no token is on the disk")
+	w.requireNoTokenOnDisk("alice")
+}
+
+// requireNoTokenOnDisk does not go by grep's exit code, which is 2 when the worker replaces a file meanwhile.
+func (w *world) requireNoTokenOnDisk(login string) {
+	w.t.Helper()
+	require.DirExists(w.t, w.folder(login))
+	require.Empty(w.t, w.Run("grep", "-rl", "gho_"+login, w.folder(login)).Stdout)
 }
 
 func TestTheOperatorsKeysStayWithTheWorker(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hangar-project/hangar/e2e/fakehub"
 	"github.com/hangar-project/hangar/e2e/homes"
 	"github.com/hangar-project/hangar/e2e/rig"
 	"github.com/hangar-project/hangar/internal/protocol"
@@ -27,7 +28,7 @@ func TestAPushedSessionRunsInItsUsersOwnCloneAndOutlivesTheDisk(t *testing.T) {
 	laptop.Output(rig.Hangar(t), "sync", "push", w.url)
 	run := func(command string) string {
 		tab := w.tab("alice").Open(session.ID)
-		prompt := tab.Send(bash(command) + "<<say Done.>>")
+		prompt := tab.Send(fakehub.Bash(command) + "<<say Done.>>")
 		tab.Answer(protocol.Allow)
 		tab.Finish(prompt)
 		assert.Empty(t, tab.Session.Workspace+tab.Session.Saving)

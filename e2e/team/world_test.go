@@ -5,7 +5,6 @@ package team
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/cookiejar"
@@ -138,11 +137,6 @@ func (w *world) request(browser *http.Client, method, path string) int {
 	return reply.StatusCode
 }
 
-func bash(script string) string {
-	arguments, _ := json.Marshal(map[string]any{"command": script, "description": "Run it", "initial_wait": 120})
-	return fmt.Sprintf("<<tool bash %s>>", arguments)
-}
-
 // allow sends a prompt, and allows what it asks for until done says so.
 func allow(tab *tabs.Tab, text string, done func(protocol.Prompt) bool) {
 	prompt := tab.Send(text)
@@ -158,7 +152,7 @@ func allow(tab *tabs.Tab, text string, done func(protocol.Prompt) bool) {
 // shell has the agent run a script, and returns what the model was told of it.
 func shell(tab *tabs.Tab, script string) string {
 	before := len(tab.Items)
-	allow(tab, bash("exec 2>&1; "+script), func(protocol.Prompt) bool {
+	allow(tab, fakehub.Bash("exec 2>&1; "+script), func(protocol.Prompt) bool {
 		return tab.Session.Problem != nil ||
 			tab.Session.Status == protocol.StatusIdle && len(tab.Items) > before && tab.Last().Kind == protocol.KindAssistant
 	})

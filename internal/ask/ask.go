@@ -48,18 +48,21 @@ type run struct {
 	prompt    protocol.Prompt
 	// draft is set while the session may not exist yet.
 	draft *protocol.Options
-	// acknowledged is set once the server has the prompt, and started once it has become an item.
-	acknowledged, started bool
-	view                  socket.View
-	printer               printer
-	answered              map[string]bool
+	// acknowledged is set once the server has the prompt.
+	acknowledged bool
+	// began is before the prompt was sent, and sent is the same moment on the server's clock, in Unix milliseconds.
+	began    time.Time
+	sent     int64
+	view     socket.View
+	printer  printer
+	answered map[string]bool
 }
 
 // Run sends the prompt and follows its turn to the end. If ctx ends first, it stops the turn.
 func Run(ctx context.Context, functions *client.Client, turn Turn) (Result, error) {
 	r := &run{
-		Turn: turn, functions: functions, prompt: protocol.Prompt{ID: rand.Text(), Text: turn.Prompt},
-		printer: printer{answer: cmp.Or(turn.Answer, io.Discard), progress: turn.Progress, shown: map[string]int{}}, answered: map[string]bool{},
+		Turn: turn, functions: functions, prompt: protocol.Prompt{ID: rand.Text(), Text: turn.Prompt}, began: time.Now(),
+		printer: printer{answer: cmp.Or(turn.Answer, io.Discard), progress: turn.Progress, shown: map[string]string{}}, answered: map[string]bool{},
 	}
 	if r.Session == "" {
 		r.Session, r.draft = uuid.NewString(), &turn.Options
@@ -118,6 +121,9 @@ func (r *run) connect(ctx context.Context) (connected bool, err error) {
 		if session := message.Update.Session; session != nil && session.Notice != "" && session.Notice != r.view.Session.Notice {
 			r.printer.say(session.Notice)
 		}
+		if r.sent == 0 && message.Update.Now != 0 {
+			r.sent = message.Update.Now - time.Since(r.began).Milliseconds()
+		}
 		r.view.Apply(message.Update)
 		if done, err := r.follow(ctx, conn); done || err != nil {
 			return true, err
@@ -153,12 +159,10 @@ func (r *run) follow(ctx context.Context, conn *socket.Conn) (done bool, err err
 	if queued {
 		return false, nil
 	}
-	// A long turn can outgrow a snapshot, which then starts after the prompt.
-	items := r.view.Items[slices.IndexFunc(r.view.Items, func(item protocol.Item) bool { return item.PromptID == r.prompt.ID })+1:]
-	if len(items) == len(r.view.Items) && !r.started && r.view.Before == "" {
-		return true, protocol.Errorf(protocol.CodeConflict, "The prompt was withdrawn before it ran.")
+	items, err := r.sincePrompt(ctx, conn)
+	if err != nil {
+		return false, err
 	}
-	r.started = true
 	next := slices.IndexFunc(items, func(item protocol.Item) bool { return item.Kind == protocol.KindUser })
 	if next >= 0 {
 		items = items[:next]
@@ -170,6 +174,26 @@ func (r *run) follow(ctx context.Context, conn *socket.Conn) (done bool, err err
 		return true, outcome(items, next < 0 && session.Status == protocol.StatusInterrupted, r.Session)
 	}
 	return false, r.answer(ctx, conn)
+}
+
+// sincePrompt returns the items after the prompt's own. A long turn outgrows a snapshot, and is then read back from the log.
+func (r *run) sincePrompt(ctx context.Context, conn *socket.Conn) ([]protocol.Item, error) {
+	for {
+		for i, item := range slices.Backward(r.view.Items) {
+			if transcript.IsPrompt(item, r.prompt, r.sent) {
+				return r.view.Items[i+1:], nil
+			}
+		}
+		older := func(item protocol.Item) bool { return item.Kind == protocol.KindUser && item.At < r.sent }
+		if r.view.Before == "" || slices.ContainsFunc(r.view.Items, older) {
+			return nil, protocol.Errorf(protocol.CodeConflict, "The prompt was withdrawn, or its turn rewound.")
+		}
+		var page protocol.Page
+		if err := conn.Call(ctx, protocol.OpHistory, protocol.HistoryArgs{Session: r.Session, Before: r.view.Before}, &page); err != nil {
+			return nil, err
+		}
+		r.view.Items, r.view.Before = append(page.Items, r.view.Items...), page.Before
+	}
 }
 
 func outcome(items []protocol.Item, interrupted bool, session string) error {

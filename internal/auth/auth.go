@@ -57,6 +57,9 @@ type Caller struct {
 	account *store.Account
 	// bearer is the GitHub token that a command came with.
 	bearer string
+	// renewing is set for a worker that will get a new grant, and unstored is the token that this has to carry.
+	renewing bool
+	unstored string
 }
 
 func newCaller(userID int64, device string, account store.Account) *Caller {
@@ -74,6 +77,9 @@ func (s *Service) load(ctx context.Context, c claims) (*Caller, error) {
 		return nil, errSignedOut()
 	}
 	account, err := s.store.For(c.User).Account(ctx)
+	if err == nil && c.Unstored != "" && s.follows(c.User, c.Unstored, &account) {
+		account, err = s.storeToken(ctx, c.User, c.Unstored)
+	}
 	if err != nil {
 		return nil, err
 	}

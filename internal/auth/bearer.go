@@ -3,7 +3,6 @@ package auth
 import (
 	"context"
 	"crypto/sha256"
-	"crypto/subtle"
 	"strings"
 	"sync"
 	"time"
@@ -49,15 +48,10 @@ func (v *verdicts) put(key string, found verdict) {
 	v.known[key] = found
 }
 
-// Matches compares a key in constant time. Nothing matches a key that is not configured.
-func Matches(given, configured string) bool {
-	return configured != "" && subtle.ConstantTimeCompare([]byte(given), []byte(configured)) == 1
-}
-
 // ByBearer returns the user of a command that came with a GitHub token or the local key.
 // mayAsk is called before GitHub is asked about a token that was not good before, and can forbid it.
 func (s *Service) ByBearer(ctx context.Context, token string, mayAsk func() error) (*Caller, error) {
-	if !s.cfg.Team && Matches(token, s.cfg.LocalKey) {
+	if !s.cfg.Team && config.KeyMatches(token, s.cfg.LocalKey) {
 		return &Caller{User: protocol.User{ID: protocol.OwnerID, Login: "owner"}}, nil
 	}
 	// Our own keys and JWTs are never sent to GitHub.

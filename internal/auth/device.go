@@ -16,6 +16,8 @@ const (
 	linkLife = 15 * time.Minute
 	// maxDevices bounds an account. Past it, the oldest sign-in ends.
 	maxDevices = 50
+	// notifyFor is how long a browser is still notified after its sign-in has expired, since its agents work on.
+	notifyFor = 30 * 24 * time.Hour
 )
 
 // Cookie returns the value that keeps a browser signed in. The device's record says for how long.
@@ -92,7 +94,7 @@ func (s *Service) addDevice(ctx context.Context, c *Caller, device store.Device,
 		if also != nil {
 			also(a)
 		}
-		a.Devices = append(slices.DeleteFunc(a.Devices, s.expired), device)
+		a.Devices = append(slices.DeleteFunc(a.Devices, s.gone), device)
 		a.Devices = a.Devices[max(0, len(a.Devices)-maxDevices):]
 		return nil
 	})
@@ -103,22 +105,29 @@ func (s *Service) addDevice(ctx context.Context, c *Caller, device store.Device,
 	return err
 }
 
-// Devices lists the caller's signed-in browsers.
+// gone reports whether a device is neither signed in nor notified.
+func (s *Service) gone(d store.Device) bool {
+	return s.expired(d) && (d.Push.Endpoint == "" || s.now().Sub(d.SignedIn)-s.cfg.TokenMaxAge >= notifyFor)
+}
+
+// Devices lists the caller's browsers that are signed in or notified.
 func (s *Service) Devices(ctx context.Context, c *Caller) ([]protocol.Device, error) {
 	account, err := s.Account(ctx, c)
 	devices := []protocol.Device{}
 	for _, d := range account.Devices {
-		if !s.expired(d) {
-			devices = append(devices, protocol.Device{ID: d.ID, Name: d.Name, SignedInAt: d.SignedIn.UnixMilli(), Current: d.ID == c.Device})
+		if !s.gone(d) {
+			devices = append(devices, protocol.Device{
+				ID: d.ID, Name: d.Name, SignedInAt: d.SignedIn.UnixMilli(), Current: d.ID == c.Device, Expired: s.expired(d),
+			})
 		}
 	}
 	return devices, err
 }
 
-// SignOut ends one of the caller's sign-ins. Agents that are working go on.
+// SignOut ends one of the caller's sign-ins, and its notifications. Agents that are working go on.
 func (s *Service) SignOut(ctx context.Context, c *Caller, device string) error {
 	_, err := s.Update(ctx, c, func(a *store.Account) error {
-		if !s.signedIn(a, device) {
+		if !slices.ContainsFunc(a.Devices, func(d store.Device) bool { return d.ID == device && !s.gone(d) }) {
 			return protocol.Errorf(protocol.CodeNotFound, "That device is not signed in.")
 		}
 		a.Devices = slices.DeleteFunc(a.Devices, func(d store.Device) bool { return d.ID == device })

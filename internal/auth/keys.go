@@ -30,6 +30,8 @@ type claims struct {
 	// Account is in a grant, and Worker in a ticket.
 	Account string `json:"acc,omitempty"`
 	Worker  string `json:"wrk,omitempty"`
+	// Unstored is a sealed GitHub token that was new when the grant was made, and that storage had not taken.
+	Unstored string `json:"tok,omitempty"`
 }
 
 // Keys signs and seals with the current secret, and accepts what the previous ones made.

@@ -26,25 +26,32 @@ func (s *Service) PushIdentity(ctx context.Context) (id push.Identity, err error
 	return id, err
 }
 
-// Subscriptions returns those of the caller's signed-in browsers, by device.
-func (s *Service) Subscriptions(ctx context.Context, c *Caller) (map[string]protocol.PushSubscription, error) {
-	account, err := s.Account(ctx, c)
-	subscriptions := map[string]protocol.PushSubscription{}
-	for _, d := range account.Devices {
-		if d.Push.Endpoint != "" && !s.expired(d) {
-			subscriptions[d.ID] = d.Push
-		}
-	}
-	return subscriptions, err
+// Subscriber is a browser that is notified.
+type Subscriber struct {
+	protocol.PushSubscription
+	// Expired is set if it has to sign in again.
+	Expired bool
 }
 
-// Subscribe sets the calling browser's subscription. The zero value removes it.
-func (s *Service) Subscribe(ctx context.Context, c *Caller, subscription protocol.PushSubscription) error {
+// Subscribers returns the caller's, by device.
+func (s *Service) Subscribers(ctx context.Context, c *Caller) (map[string]Subscriber, error) {
+	account, err := s.Account(ctx, c)
+	subscribers := map[string]Subscriber{}
+	for _, d := range account.Devices {
+		if d.Push.Endpoint != "" && !s.gone(d) {
+			subscribers[d.ID] = Subscriber{PushSubscription: d.Push, Expired: s.expired(d)}
+		}
+	}
+	return subscribers, err
+}
+
+// Subscribe sets the calling browser's subscription, in place of the endpoint that it had. The zero value removes it.
+func (s *Service) Subscribe(ctx context.Context, c *Caller, subscription protocol.PushSubscription, had string) error {
 	return s.changeDevices(ctx, c, func(d *store.Device) {
 		switch {
 		case d.ID == c.Device:
 			d.Push = subscription
-		case d.Push.Endpoint == subscription.Endpoint: // The same browser, before it lost its cookie.
+		case d.Push.Endpoint == subscription.Endpoint, d.Push.Endpoint == had: // The same browser, under an earlier sign-in.
 			d.Push = protocol.PushSubscription{}
 		}
 	})

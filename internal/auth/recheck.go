@@ -30,7 +30,7 @@ func (s *Service) confirm(ctx context.Context, c *Caller, always bool) error {
 			return nil
 		}
 		user, err := s.verify(ctx, c, always)
-		if errors.Is(err, github.ErrUnavailable) && !s.cfg.Team {
+		if errors.Is(err, github.ErrUnavailable) && !s.cfg.Team && c.unstored == "" {
 			// The owner needs no GitHub to use their own server, and should not wait for it on every request.
 			_, err = s.Update(ctx, c, func(a *store.Account) error { a.GitHub.Checked = s.now(); return nil })
 			return err

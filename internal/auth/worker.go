@@ -26,7 +26,7 @@ func (s *Service) Ticket(ctx context.Context, c *Caller) (*protocol.Ticket, erro
 			return nil, err
 		}
 	}
-	worker, err := s.assign(ctx, c.User.ID)
+	worker, err := s.Worker(ctx, c.User.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -40,16 +40,16 @@ func (s *Service) borrow(c *Caller, a *store.Account) {
 	if c.bearer == "" || (!s.cfg.Team && len(s.cfg.WorkerURLs) == 0) {
 		return
 	}
-	stored := s.token(&Caller{User: c.User, account: a}).Access
+	stored := s.openToken(c.User.ID, a.GitHub.Sealed).Access
 	if stored == "" || (a.GitHub.Borrowed && stored != c.bearer) {
 		a.Login, a.GitHub = c.User.Login, s.newLogin(c.User.ID, github.Token{Access: c.bearer})
 		a.GitHub.Borrowed = true
 	}
 }
 
-// assign picks the worker that is bound to the user, or else one by rendezvous hashing, so that adding or
+// Worker picks the worker that is bound to the user, or else one by rendezvous hashing, so that adding or
 // removing a worker moves only the users that it gains or loses. "" is the worker in this process.
-func (s *Service) assign(ctx context.Context, userID int64) (string, error) {
+func (s *Service) Worker(ctx context.Context, userID int64) (string, error) {
 	var bound map[string]int64
 	if s.cfg.Team {
 		var err error
@@ -85,6 +85,10 @@ func (s *Service) Redeem(ctx context.Context, req protocol.Redeem) (*protocol.Ac
 	claims, ok := s.Keys.verify(kindTicket, req.Ticket)
 	if !ok || (req.Worker != "" && req.Worker != claims.Worker) {
 		return nil, bad
+	}
+	if ours := s.cfg.GitHub.ServerURL; req.GitHub != "" && req.GitHub != ours {
+		s.log.Error("a worker was refused, because its GITHUB_SERVER_URL differs", "worker", claims.Worker, "theirs", req.GitHub, "ours", ours)
+		return nil, protocol.Errorf(protocol.CodeInvalid, "This worker would send your token to %s. Its operator has to set GITHUB_SERVER_URL=%s on it.", req.GitHub, ours)
 	}
 	c, err := s.load(ctx, claims)
 	if err != nil {
@@ -135,7 +139,10 @@ func (s *Service) Renew(ctx context.Context, req protocol.Renew) (*protocol.Acce
 	if err != nil {
 		return nil, err
 	}
-	err = s.Recheck(ctx, c)
+	c.renewing = true
+	if err = s.Recheck(ctx, c); c.unstored != "" {
+		err = nil // The old token is dead, and the grant may become the only copy of the new one.
+	}
 	access := s.access(c)
 	access.SignedOut = slices.DeleteFunc(req.Devices, func(device string) bool { return device == "" || s.signedIn(c.account, device) })
 	// An outage of GitHub's must not keep a lost phone connected.
@@ -151,7 +158,7 @@ func (s *Service) access(c *Caller) *protocol.Access {
 		Account:     c.account.ID,
 		Device:      c.Device,
 		GitHubToken: s.token(c).Access,
-		Grant:       s.Keys.sign(kindGrant, claims{User: c.User.ID, Account: c.account.ID, Epoch: c.account.Epoch}, grantLife),
+		Grant:       s.Keys.sign(kindGrant, claims{User: c.User.ID, Account: c.account.ID, Epoch: c.account.Epoch, Unstored: c.unstored}, grantLife),
 		Settings:    c.account.Settings,
 		Setup:       s.wholeSetup(c.User.ID, c.account),
 	}

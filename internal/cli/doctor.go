@@ -71,13 +71,13 @@ func (d *doctor) run(ctx context.Context, args []string) (err error) {
 		d.treat(ctx, diagnosis)
 	}
 	if sound := len(ids) - len(diagnoses); sound > 0 {
-		d.say("ok", "%s with nothing wrong", count(sound, "session"))
+		d.say("ok", "%s with nothing wrong", display.Count(sound, "session"))
 	}
 	switch {
 	case d.fixable > 0:
-		return fmt.Errorf("found %s. Add --fix to repair %s; the originals are kept", count(d.problems, "problem"), count(d.fixable, "log"))
+		return fmt.Errorf("found %s. Add --fix to repair %s; the originals are kept", display.Count(d.problems, "problem"), display.Count(d.fixable, "log"))
 	case d.problems > 0:
-		return fmt.Errorf("found %s that Hangar cannot repair now", count(d.problems, "problem"))
+		return fmt.Errorf("found %s that Hangar cannot repair now", display.Count(d.problems, "problem"))
 	}
 	return nil
 }
@@ -88,7 +88,7 @@ func (d *doctor) checkSetUp(ctx context.Context, folders int) {
 	if _, err := os.Stat(dir); err != nil {
 		d.say("warning", "there is no Copilot home at %s. Run copilot once, or pass --copilot-home", dir)
 	} else {
-		d.say("ok", "the Copilot home %s has %s", dir, count(folders, "session folder"))
+		d.say("ok", "the Copilot home %s has %s", dir, display.Count(folders, "session folder"))
 	}
 	if path, err := exec.LookPath("copilot"); err != nil {
 		d.say("warning", "copilot is not on PATH, so the picker cannot resume sessions. Install it with: npm install -g @github/copilot")
@@ -98,7 +98,7 @@ func (d *doctor) checkSetUp(ctx context.Context, folders int) {
 	if rows, err := d.lib.CheckStore(ctx); err != nil {
 		d.say("warning", "%s cannot be read, so its summaries are left out: %v", home.StoreFile, err)
 	} else if rows > 0 {
-		d.say("ok", "%s knows of %s", home.StoreFile, count(rows, "session"))
+		d.say("ok", "%s knows of %s", home.StoreFile, display.Count(rows, "session"))
 	}
 	if _, err := d.lib.List(ctx, library.Query{Freshness: library.Complete}); err != nil {
 		d.problems++
@@ -122,7 +122,7 @@ func (d *doctor) treat(ctx context.Context, diagnosis library.Diagnosis) {
 			lines += fmt.Sprintf(" to %d", fault.LastLine)
 		}
 		if fault.Recovered > 0 {
-			outcome = fmt.Sprintf(" (%s can be recovered)", count(fault.Recovered, "event"))
+			outcome = fmt.Sprintf(" (%s can be recovered)", display.Count(fault.Recovered, "event"))
 		}
 		d.say("damaged", "%s: %s %s: %s%s", id, home.LogFile, lines, fault.Problem, outcome)
 	}
@@ -141,11 +141,4 @@ func (d *doctor) treat(ctx context.Context, diagnosis library.Diagnosis) {
 
 func (d *doctor) say(verdict, format string, args ...any) {
 	fmt.Fprintf(d.Stdout, "%-9s %s\n", verdict, display.Line(fmt.Sprintf(format, args...)))
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

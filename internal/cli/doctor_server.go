@@ -11,6 +11,7 @@ import (
 
 	"github.com/hangar-project/hangar/internal/client"
 	"github.com/hangar-project/hangar/internal/config"
+	"github.com/hangar-project/hangar/internal/display"
 	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/internal/socket"
 )
@@ -122,7 +123,7 @@ func (c *checkup) listModels(ctx context.Context) (string, error) {
 	if refusal, ok := errors.AsType[*protocol.Error](err); ok && refusal.Code == protocol.CodeNoModel {
 		return "", warning{err}
 	}
-	return "it starts, and offers " + count(len(models.Models), "model"), err
+	return "it starts, and offers " + display.Count(len(models.Models), "model"), err
 }
 
 // probe asks without a token, and says how long the answer took.

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -56,6 +58,7 @@ func addListing(app *App, root *cobra.Command) {
 		return nil
 	}
 	root.RunE = app.withLibrary(func(ctx context.Context, lib *library.Library, _ []string) error {
+		putOffCollection()
 		query, err := f.query()
 		if err != nil {
 			return err
@@ -65,6 +68,14 @@ func addListing(app *App, root *cobra.Command) {
 		}
 		return app.list(ctx, lib, query, f)
 	})
+}
+
+// putOffCollection lets the heap grow to 32 MB before the garbage collector first runs, and then leaves it as it was.
+// A list of 10,000 sessions is over by then, and would spend a sixth of its time collecting.
+func putOffCollection() {
+	// The first collection comes at 4 MB for each 100 percent.
+	usual := debug.SetGCPercent(800)
+	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 func noCommand(root *cobra.Command, args []string) error {

@@ -77,7 +77,7 @@ func (a *App) printOutcome(o replica.Outcome, dry bool) {
 		fmt.Fprintf(w, "%-8s %s  %s%s\n", verb, shortID(o.ID), display.Line(o.Title), display.Line(remark))
 	}
 	if o.DroppedTurns > 0 {
-		say(a.Stdout, "pushed", fmt.Sprintf(": without %s that the server keeps aside (hangar sync dropped %s)", count(o.DroppedTurns, "turn"), shortID(o.ID)))
+		say(a.Stdout, "pushed", fmt.Sprintf(": without %s that the server keeps aside (hangar sync dropped %s)", display.Count(o.DroppedTurns, "turn"), shortID(o.ID)))
 	} else if o.Pushed {
 		say(a.Stdout, either(dry, "push", "pushed"), "")
 	}

@@ -53,6 +53,11 @@ func TestEveryWrongVariableIsNamed(t *testing.T) {
 	assert.NotContains(t, err.Error(), "hunter2")
 }
 
+func TestThePublishedExampleOfASecretIsRefused(t *testing.T) {
+	_, err := withFile(t, "HOST=0.0.0.0\nSESSION_SECRET=\"your-random-session-secret-here\"\n")
+	assert.ErrorContains(t, err, "SESSION_SECRET is the text of an example")
+}
+
 func TestUnsafeCombinationsDoNotStart(t *testing.T) {
 	for environ, cause := range map[string]string{
 		"HANGAR_TEAM=1 GITHUB_CLIENT_ID=x":     "who may enter",
@@ -107,6 +112,10 @@ func TestTheRuntimeGetsNoSecret(t *testing.T) {
 	cfg.Team = true
 	assert.Equal(t, []string{"LC_ALL=C", "PATH=/bin", "https_proxy=p"}, cfg.RuntimeEnv())
 	assert.Empty(t, cfg.MachineToken(t.Context()))
+}
+
+func TestTheRuntimeTakesAnEnterprisesTokensToThatEnterprise(t *testing.T) {
+	assert.Contains(t, load(t, "GITHUB_SERVER_URL=https://acme.ghe.com").RuntimeEnv(), "GH_HOST=acme.ghe.com")
 }
 
 func TestAClientFindsItsServer(t *testing.T) {

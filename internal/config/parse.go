@@ -18,6 +18,8 @@ import (
 const (
 	loginPattern = `^[a-z0-9][a-z0-9_-]*$`
 	orgPattern   = `^[a-z0-9][a-z0-9_-]*(/[a-z0-9][a-z0-9._-]*)?$`
+	// exampleSecrets are published with copilot-unleashed, whose .env people bring along.
+	exampleSecrets = "your-random-session-secret-here <random-32-byte-hex>"
 )
 
 // parser reads typed values and collects the errors, so that one start reports all of them.
@@ -64,6 +66,9 @@ func (p *parser) secret(name string) string {
 	value := p.first(name)
 	if value != "" && len(value) < minSecretChars {
 		p.errs = append(p.errs, fmt.Errorf("%s is shorter than %d characters; `openssl rand -hex 32` makes a good one", name, minSecretChars))
+	}
+	if slices.Contains(strings.Fields(exampleSecrets), value) {
+		p.errs = append(p.errs, fmt.Errorf("%s is the text of an example, with which anyone could sign in; `openssl rand -hex 32` makes a good one", name))
 	}
 	return value
 }
@@ -124,9 +129,11 @@ func (p *parser) networks(name string) []netip.Prefix {
 	return networks
 }
 
+const publicGitHub = "https://github.com"
+
 func (p *parser) github() GitHub {
 	g := GitHub{
-		ServerURL:    cmp.Or(p.origin("GITHUB_SERVER_URL"), "https://github.com"),
+		ServerURL:    cmp.Or(p.origin("GITHUB_SERVER_URL"), publicGitHub),
 		APIURL:       strings.TrimRight(p.first("GITHUB_API_URL"), "/"),
 		ClientID:     p.first("GITHUB_CLIENT_ID"),
 		ClientSecret: p.first("GITHUB_CLIENT_SECRET"),
@@ -141,7 +148,7 @@ func (p *parser) github() GitHub {
 		if u, err := url.Parse(g.APIURL); err != nil || u.Host == "" || (u.Scheme != "https" && u.Scheme != "http") {
 			p.reject("GITHUB_API_URL", g.APIURL, "an address such as https://api.github.com")
 		}
-	case g.ServerURL == "https://github.com" || strings.HasSuffix(g.ServerURL, ".ghe.com"):
+	case g.ServerURL == publicGitHub || strings.HasSuffix(g.ServerURL, ".ghe.com"):
 		g.APIURL = strings.Replace(g.ServerURL, "://", "://api.", 1)
 	default:
 		g.APIURL = g.ServerURL + "/api/v3"

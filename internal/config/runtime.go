@@ -1,13 +1,17 @@
 package config
 
 import (
+	"cmp"
 	"context"
+	"net/url"
 	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/hangar-project/hangar/internal/origin"
 )
 
 // The variables that reach the runtime, and so the agent's shell. The patterns are those of path.Match.
@@ -47,6 +51,14 @@ func (s *Server) RuntimeEnv() []string {
 	}
 	slices.Sort(environ)
 	return environ
+}
+
+// followGitHub points gh and the runtime at an Enterprise server. Left alone, the runtime would show that server's
+// tokens to github.com, and gh would hand out github.com's. A stand-in on loopback has variables of its own.
+func (e env) followGitHub(serverURL string) {
+	if server, err := url.Parse(serverURL); err == nil && serverURL != publicGitHub && !origin.Loopback(server.Hostname()) {
+		e["GH_HOST"] = cmp.Or(e["GH_HOST"], server.Host)
+	}
 }
 
 // EnvToken returns the GitHub token that the Copilot CLI would take from the environment, or "".

@@ -2,6 +2,7 @@ package config
 
 import (
 	"crypto/rand"
+	"crypto/subtle"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -95,4 +96,9 @@ func writeLine(path, line string) error {
 		return err
 	}
 	return os.Rename(file.Name(), path)
+}
+
+// KeyMatches compares a key in constant time. Nothing matches a key that is not configured.
+func KeyMatches(given, configured string) bool {
+	return configured != "" && subtle.ConstantTimeCompare([]byte(given), []byte(configured)) == 1
 }

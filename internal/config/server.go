@@ -146,6 +146,7 @@ func LoadServer(environ []string, envFile string) (*Server, error) {
 	if err := errors.Join(p.errs...); err != nil {
 		return nil, err
 	}
+	e.followGitHub(s.GitHub.ServerURL)
 	return s, nil
 }
 

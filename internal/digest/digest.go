@@ -22,7 +22,7 @@ type line struct {
 
 // Log reads a stretch of a log that starts at offset, within turn, and writes what it adds to
 // protocol.SearchFile. It also returns the turn that the stretch ends in.
-func Log(log io.Reader, offset int64, turn transcript.Place, search io.Writer) (protocol.LogFacts, transcript.Place, error) {
+func Log(log io.ReaderAt, offset int64, turn transcript.Place, search io.Writer) (protocol.LogFacts, transcript.Place, error) {
 	var facts protocol.LogFacts
 	var last transcript.Event
 	records := func(yield func(transcript.Record, error) bool) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -13,6 +14,9 @@ import (
 // Text returns text that can neither command a terminal nor reorder what is around it. Escape sequences,
 // control characters and bidirectional controls are dropped. Newlines and tabs stay.
 func Text(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && (printable(r) != r || r == utf8.RuneError) }) {
+		return text
+	}
 	var safe strings.Builder
 	safe.Grow(len(text))
 	for line := range strings.Lines(strings.ToValidUTF8(text, "\uFFFD")) {
@@ -43,6 +47,14 @@ func printable(r rune) rune {
 
 // Line is Text on one line, with single spaces between its words.
 func Line(text string) string { return strings.Join(strings.Fields(Text(text)), " ") }
+
+// Count is a number with its noun, such as "1 session" or "2 sessions".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
 
 // Age says in at most 8 characters how long before now a time in Unix milliseconds was.
 func Age(at int64, now time.Time) string {

@@ -11,6 +11,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // maxTextBytes bounds the files that are read whole, such as workspace.yaml and the plan.
@@ -116,8 +119,9 @@ func (s Folder) readText(name string) (string, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
-	text := strings.ToValidUTF8(strings.TrimPrefix(string(data), "\ufeff"), "\ufffd")
-	return strings.ReplaceAll(text, "\r\n", "\n"), err
+	// The decoders replace what they cannot read, and so never fail.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	return strings.ReplaceAll(strings.ToValidUTF8(string(text), "\ufffd"), "\r\n", "\n"), err
 }
 
 // Names returns the names in a folder, in no order. "." is this one.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
 	"github.com/hangar-project/hangar/internal/home"
@@ -102,6 +103,7 @@ func TestContextHasThePlanAndTheLastThreeCheckpoints(t *testing.T) {
 	for _, n := range []int{1, 2, 3, 10} {
 		files[fmt.Sprintf("checkpoints/%03d-step.md", n)] = fmt.Sprintf("<overview>\nstage %d.\n</overview>", n)
 	}
+	files["checkpoints/002-step.md"], _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(files["checkpoints/002-step.md"])
 	text, err := sessionWith(t, files).Context()
 	require.NoError(t, err)
 	for _, part := range []string{"Name: Refunds", "acme/api", "\n- [ ] ship\n", "stage 2.", "Checkpoint 3: step", "Checkpoint 10: A | B"} {

@@ -46,7 +46,7 @@ func (p *pass) describe(id string, facts map[string]stored) *update {
 	}
 	// The stamps come first, so that a change during the reading shows next time.
 	core, modified := coreStamp(p.scanner, id)
-	e.id, e.stamps = id, restStamps(p.scanner, id, stamps{core: core, plan: true, checkpoints: true})
+	e.id, e.stamps = id, restStamps(p.scanner, id, 0, stamps{core: core, plan: true, checkpoints: true})
 	if old != nil && old.stamps == e.stamps && old.stored == e.stored {
 		return nil
 	}

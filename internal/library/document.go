@@ -6,6 +6,7 @@ import (
 	"hash/maphash"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/klauspost/compress/snappy"
 
@@ -93,16 +94,18 @@ func (ix *index) passages(ctx context.Context, id int64) ([]transcript.Passage, 
 	if body == nil {
 		return nil, err
 	}
-	return decodePassages(body)
+	return decodePassages(new([]byte), body)
 }
 
-func decodePassages(body []byte) ([]transcript.Passage, error) {
-	body, err := snappy.Decode(nil, body)
+// decodePassages returns texts that share the buffer's memory, and so last until it is used again.
+func decodePassages(buffer *[]byte, body []byte) ([]transcript.Passage, error) {
+	body, err := snappy.Decode((*buffer)[:cap(*buffer)], body)
 	if err != nil {
 		return nil, errDamaged
 	}
+	*buffer = body
 	var passages []transcript.Passage
-	from := codec{reading: true, in: string(body)}
+	from := codec{reading: true, in: unsafe.String(unsafe.SliceData(body), len(body))} //nolint:gosec // A phrase search decodes every candidate.
 	if codePassages(&from, &passages); from.broken {
 		return nil, errDamaged
 	}

@@ -57,7 +57,7 @@ func (e *entry) held() bool { return slices.ContainsFunc(e.locks, home.Lock.Held
 
 func (e *entry) status() protocol.Status {
 	switch held := e.held(); {
-	case !held && e.progress == transcript.Finished:
+	case !held && e.progress.Over():
 		return protocol.StatusIdle
 	case !held:
 		return protocol.StatusInterrupted
@@ -108,4 +108,9 @@ func (e *entry) code(c *codec) {
 	for i := range length(c, &e.docs) {
 		number(c, &e.docs[i])
 	}
+}
+
+// Live reports whether a status is that of a session which a process holds.
+func Live(status protocol.Status) bool {
+	return status == protocol.StatusLive || status == protocol.StatusWorking || status == protocol.StatusWaiting
 }

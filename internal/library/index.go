@@ -20,7 +20,7 @@ import (
 )
 
 // indexVersion is part of the file's name, so that two versions of Hangar never share an index.
-const indexVersion = 1
+const indexVersion = 2
 
 // The table words has no content and no positions: docs keeps the text, and words.go makes the tokens.
 const schema = `
@@ -66,7 +66,7 @@ func openIndex(ctx context.Context, path string) (*index, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := openSQLite(path, "mode=rw&_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(normal)&_pragma=secure_delete(on)&_pragma=journal_size_limit(4194304)")
+	db, err := openSQLite(path, "mode=rw&_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(normal)&_pragma=secure_delete(on)&_pragma=journal_size_limit(4194304)&_pragma=cache_size(32)")
 	if err != nil {
 		return nil, err
 	}
@@ -142,80 +142,4 @@ func damaged(err error) bool {
 		return true
 	}
 	return errors.Is(err, errDamaged)
-}
-
-// entry returns a session's entry, or nil.
-func (ix *index) entry(id string) *entry {
-	ix.mu.RLock()
-	defer ix.mu.RUnlock()
-	return ix.entries[id]
-}
-
-// where returns the entries that pass a test, in no order.
-func (ix *index) where(keep func(*entry) bool) []*entry {
-	ix.mu.RLock()
-	defer ix.mu.RUnlock()
-	var kept []*entry
-	for _, e := range ix.entries {
-		if keep(e) {
-			kept = append(kept, e)
-		}
-	}
-	return kept
-}
-
-// load takes in what other processes have written.
-func (ix *index) load(ctx context.Context) error {
-	return ix.view(ctx, func(*sql.Tx) error { return nil })
-}
-
-// view runs read in a transaction with which the entries in memory agree.
-func (ix *index) view(ctx context.Context, read func(*sql.Tx) error) error {
-	ix.syncing.Lock()
-	defer ix.syncing.Unlock()
-	tx, err := ix.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	if err := ix.loadIn(ctx, tx); err != nil {
-		return err
-	}
-	return read(tx)
-}
-
-func (ix *index) loadIn(ctx context.Context, tx *sql.Tx) error {
-	var seq, store int64
-	var count int
-	err := tx.QueryRowContext(ctx, `SELECT seq, entries, store FROM state`).Scan(&seq, &count, &store)
-	if errors.Is(err, sql.ErrNoRows) {
-		return errDamaged
-	}
-	if err != nil {
-		return err
-	}
-	ix.mu.Lock()
-	defer ix.mu.Unlock()
-	// A removal leaves no row to load. It shows in the count, and then all is loaded afresh.
-	for _, since := range []int64{ix.seq, 0} {
-		if since == 0 {
-			ix.entries, ix.seq = make(map[string]*entry, min(max(count, 0), 1<<20)), 0
-		}
-		var bodies string
-		const query = `SELECT coalesce(group_concat(body, ''), '') FROM entries WHERE seq > ?`
-		if err := tx.QueryRowContext(ctx, query, since).Scan(&bodies); err != nil {
-			return err
-		}
-		c := codec{reading: true, in: bodies}
-		for c.in != "" {
-			e := new(entry)
-			e.code(&c)
-			ix.entries[e.id] = e
-		}
-		if !c.broken && len(ix.entries) == count {
-			ix.seq, ix.store = seq, home.Stamp(store)
-			return nil
-		}
-	}
-	return errDamaged
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -247,4 +248,27 @@ func TestRemoteSessionsAreListedUntilTheyArrive(t *testing.T) {
 	f.add(homes.Workspace{ID: "far", Name: "Near"}, "dipper")
 	assert.False(t, f.search("dipper")[0].Remote)
 	assert.Empty(t, f.search("avocet"))
+}
+
+func TestAHomeTooLargeToLookThroughForEachListIsKeptFreshByItsWatch(t *testing.T) {
+	f := newFixture(t)
+	s := f.add(homes.Workspace{Name: "Old"}, "avocet")
+	title := func() string {
+		listing, err := f.List(t.Context(), library.Query{Freshness: library.Affordable})
+		require.NoError(t, err)
+		return listing.Sessions[0].Title
+	}
+	require.Len(t, f.search(""), 1)
+	f.write(s, home.WorkspaceFile, "name: In a small home\n")
+	assert.Equal(t, "In a small home", title())
+
+	for n := range 25_000 {
+		require.NoError(t, os.Mkdir(filepath.Join(f.dir, home.SessionsDir, strconv.Itoa(n)), 0o700))
+	}
+	require.Len(t, f.search(""), 1)
+	f.write(s, home.WorkspaceFile, "name: In a large one\n")
+	assert.Equal(t, "In a small home", title())
+	for changes := f.Watch(t.Context()); title() != "In a large one"; {
+		<-changes
+	}
 }

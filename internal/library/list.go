@@ -7,12 +7,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hangar-project/hangar/internal/protocol"
 )
 
 // promptDescriptions is how many sessions a caller that is not to be kept waiting describes itself.
 const promptDescriptions = 128
+
+// affordableSessions is how many sessions can be looked at in about a tenth of a second.
+const affordableSessions = 25_000
 
 // Freshness is how much a list may cost to be up to date.
 type Freshness int
@@ -26,6 +30,8 @@ const (
 	Complete
 	// Known answers from the index alone, fast enough for each keystroke. Use it while a Watch runs.
 	Known
+	// Affordable is Prompt, or Known in a home too large to look through for each list. Use it while a Watch runs.
+	Affordable
 	// Glimpse is the quickest that shows anything, for a first frame. It may be out of date or incomplete.
 	Glimpse
 )
@@ -51,6 +57,14 @@ func (q *Query) status(e *entry) protocol.Status {
 		return status
 	}
 	return e.status()
+}
+
+// reach is how many of all results have to be in order for the window to be known.
+func (q *Query) reach(all int) int {
+	if q.Limit <= 0 || q.Grouped || q.Around != "" {
+		return all
+	}
+	return min(max(q.Offset, 0), all) + min(q.Limit, all)
 }
 
 // start is the index of the first result in the window.
@@ -84,14 +98,11 @@ func (l *Library) List(ctx context.Context, q Query) (listing protocol.Listing, 
 	err = l.withPass(ctx, func(p *pass) error {
 		// The newest sessions can be chosen before any log is read, and then only theirs need be.
 		windowOnly := q.Freshness == Complete && q.Limit > 0 && q.IgnorePins && q.Search == "" && cmp.Or(q.Sort, protocol.SortUpdated) == protocol.SortUpdated
-		if err := l.freshen(ctx, p, q.Freshness, windowOnly); err != nil {
-			return err
-		}
-		results, err := p.selectAll(ctx, q, s)
+		results, err := l.selectAll(ctx, p, q, s, windowOnly)
 		if err != nil {
 			return err
 		}
-		slices.SortFunc(results, compare)
+		sortFirst(results, q.reach(len(results)), compare)
 		listing = protocol.Listing{Total: len(results)}
 		if q.Grouped {
 			listing.Groups = group(results)
@@ -131,10 +142,7 @@ func (l *Library) Projects(ctx context.Context, q Query) (projects []protocol.Gr
 	q.Project = ""
 	counts := map[string]int{}
 	err = l.withPass(ctx, func(p *pass) error {
-		if err := l.freshen(ctx, p, q.Freshness, false); err != nil {
-			return err
-		}
-		results, err := p.selectAll(ctx, q, s)
+		results, err := l.selectAll(ctx, p, q, s, false)
 		for _, r := range results {
 			counts[r.project]++
 		}
@@ -148,8 +156,19 @@ func (l *Library) Projects(ctx context.Context, q Query) (projects []protocol.Gr
 	return projects, err
 }
 
-func (p *pass) selectAll(ctx context.Context, q Query, s *search) ([]result, error) {
-	entries, err := p.listed(ctx, s)
+// selectAll freshens the index, and returns all that a query selects, in no order.
+func (l *Library) selectAll(ctx context.Context, p *pass, q Query, s *search, windowOnly bool) ([]result, error) {
+	var entries []*entry
+	var asOf int64
+	var early sync.WaitGroup
+	// Mostly nothing has changed, so words are looked up while the files are looked at. A phrase costs too much to risk.
+	if len(s.terms) > 0 && !slices.ContainsFunc(s.terms, func(t term) bool { return t.phrase }) {
+		early.Go(func() { entries, asOf, _ = p.listed(ctx, s) }) // After a failure it is tried again below.
+	}
+	err := l.freshen(ctx, p, q.Freshness, windowOnly)
+	if early.Wait(); err == nil && (entries == nil || asOf != p.lastWrite()) {
+		entries, _, err = p.listed(ctx, s)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -180,15 +199,14 @@ func (q *Query) judge(s *search, e *entry) result {
 
 // listed returns the entries that are not drafts, and looks up the search's terms as of the same moment:
 // a session that grows meanwhile has its last document replaced, and would not be found.
-func (ix *index) listed(ctx context.Context, s *search) (entries []*entry, err error) {
-	all := func() { entries = ix.where(func(e *entry) bool { return !e.draft }) }
+func (ix *index) listed(ctx context.Context, s *search) (entries []*entry, asOf int64, err error) {
+	all := func() { entries, asOf = ix.where(func(e *entry) bool { return !e.draft }), ix.lastWrite() }
 	if len(s.terms) == 0 {
 		all()
-		return entries, nil
+		return entries, asOf, nil
 	}
-	err = ix.view(ctx, func(tx *sql.Tx) error {
-		all()
-		return s.lookUp(ctx, tx)
-	})
-	return entries, err
+	if err := ix.view(ctx, func(tx *sql.Tx) error { all(); return s.lookUp(ctx, tx) }); err != nil {
+		return nil, 0, err
+	}
+	return entries, asOf, nil
 }

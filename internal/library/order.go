@@ -3,6 +3,7 @@ package library
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -77,4 +78,24 @@ func group(results []result) []protocol.Group {
 		results = results[copy(results, members[g.Name]):]
 	}
 	return groups
+}
+
+// sortFirst puts the n least of all at its front, in order. A list shows a few sessions of very many.
+func sortFirst[T any](all []T, n int, compare func(a, b T) int) {
+	kept := len(all)
+	if 0 < n && n < kept/4 {
+		kept = n
+		slices.SortFunc(all[:n], compare)
+		for i := n; i < len(all); i++ {
+			if compare(all[i], all[n-1]) >= 0 {
+				continue
+			}
+			all[kept], all[i] = all[i], all[kept]
+			if kept++; kept == 2*n {
+				slices.SortFunc(all[:kept], compare)
+				kept = n
+			}
+		}
+	}
+	slices.SortFunc(all[:kept], compare)
 }

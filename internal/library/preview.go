@@ -2,12 +2,10 @@ package library
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/hangar-project/hangar/internal/home"
 	"github.com/hangar-project/hangar/internal/protocol"
-	"github.com/hangar-project/hangar/internal/transcript"
 )
 
 // recentItems is about how many items a preview shows.
@@ -60,35 +58,6 @@ func recent(session *home.Session, live bool) ([]protocol.Item, error) {
 		return nil, err
 	}
 	defer log.Close()
-	records, _, err := log.Tail(recentItems)
-	var r transcript.Reducer
-	for _, record := range records {
-		r.Apply(record.Event)
-	}
-	if !live {
-		r.Interrupt()
-	}
-	return slices.DeleteFunc(r.Items(), func(item protocol.Item) bool { return item.Parent != "" }), err
+	page, err := log.Latest(recentItems, live)
+	return slices.DeleteFunc(page.Items, func(item protocol.Item) bool { return item.Parent != "" }), err
 }
-
-func (l *Library) open(id string) (*home.Session, error) {
-	session, err := l.home.Open(id)
-	if errors.Is(err, home.ErrNotFound) {
-		return nil, notFound(id)
-	}
-	return session, err
-}
-
-// notFound is both a protocol.Error and home.ErrNotFound.
-func notFound(id string) error {
-	return explained{protocol.Errorf(protocol.CodeNotFound, "There is no session %q.", id), home.ErrNotFound}
-}
-
-// explained is an error in words for the user, which still is its cause.
-type explained struct {
-	message *protocol.Error
-	cause   error
-}
-
-func (e explained) Error() string   { return e.message.Message }
-func (e explained) Unwrap() []error { return []error{e.message, e.cause} }

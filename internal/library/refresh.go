@@ -1,201 +1,64 @@
 package library
 
 import (
-	"cmp"
 	"context"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/hangar-project/hangar/internal/home"
 )
 
-// statsPerTask spreads the cost of handing work to a goroutine.
-const statsPerTask = 128
-
-// stamps tell whether a session's files have changed since it was described.
-type stamps struct {
-	// core is of the log and workspace.yaml, which decide the title and the order. rest is of the folder, and
-	// of the plan and the checkpoints where they exist: making either changes the folder.
-	core, rest        home.Stamp
-	plan, checkpoints bool
-}
-
-func coreStamp(scanner *home.Scanner, id string) (stamp home.Stamp, modified int64) {
-	log, logModified := scanner.Stamp(id + "/" + home.LogFile)
-	workspace, workspaceModified := scanner.Stamp(id + "/" + home.WorkspaceFile)
-	return log.With(1).With(int64(workspace)).With(scanner.Opened(id)), max(logModified, workspaceModified)
-}
-
-// restStamps takes the rest stamp anew, looking for the plan and the checkpoints only where s has them.
-func restStamps(scanner *home.Scanner, id string, s stamps) stamps {
-	var plan, checkpoints home.Stamp
-	folder, _ := scanner.Stamp(id)
-	if s.plan {
-		plan, _ = scanner.Stamp(id + "/" + home.PlanFile)
-	}
-	if s.checkpoints {
-		checkpoints, _ = scanner.Stamp(id + "/" + home.CheckpointsDir)
-	}
-	return stamps{core: s.core, rest: folder.With(1).With(int64(plan)).With(int64(checkpoints)), plan: plan != 0, checkpoints: checkpoints != 0}
-}
-
-// pass is one round of bringing the index up to date.
-type pass struct {
-	*index
-	home    home.Home
-	scanner *home.Scanner
-	workers int
-}
-
-// withPass runs use on as many goroutines as there are processors.
-func (l *Library) withPass(ctx context.Context, use func(*pass) error) error {
-	return l.withIndex(ctx, func(ix *index) error {
-		scanner, err := l.home.Scanner()
-		if err != nil {
+// freshen brings the index as far up to date as a list asks. With windowOnly, complete does the rest.
+func (l *Library) freshen(ctx context.Context, p *pass, freshness Freshness, windowOnly bool) error {
+	switch {
+	case freshness == Complete:
+		if _, err := p.sweep(ctx, !windowOnly, 0); err != nil || windowOnly {
 			return err
 		}
-		defer scanner.Close()
-		return use(&pass{index: ix, home: l.home, scanner: scanner, workers: runtime.GOMAXPROCS(0)})
-	})
-}
-
-// sighting is a session as a sweep saw it.
-type sighting struct {
-	id       string
-	core     home.Stamp
-	modified int64
-	changed  bool
-}
-
-// sweep describes the sessions that have changed, newest first, and reports whether limit left any out.
-// A limit of 0 means all. Unless it is thorough, it looks only at what decides titles and order.
-func (p *pass) sweep(ctx context.Context, thorough bool, limit int) (more bool, err error) {
-	var seen []sighting
-	var group errgroup.Group
-	group.Go(func() error { return p.load(ctx) })
-	group.Go(func() error {
-		ids, err := p.scanner.IDs()
-		if err == nil {
-			seen, err = p.sight(ctx, ids)
-		}
-		return err
-	})
-	if err := group.Wait(); err != nil {
-		return false, err
-	}
-	p.folders.Store(int64(len(seen)))
-	known, err := p.compare(ctx, seen, thorough)
-	if err != nil {
-		return false, err
-	}
-	p.mu.RLock()
-	entries, agreed := len(p.entries), p.store
-	p.mu.RUnlock()
-
-	store := storeOf(p.home)
-	stamp := store.stamp()
-	var facts map[string]stored
-	if stamp != agreed || known < len(seen) {
-		facts = store.facts(ctx)
-	}
-	changed := p.gone(seen, entries > known)
-	for _, s := range seen {
-		if !s.changed && facts != nil {
-			e := p.entry(s.id)
-			s.changed = e == nil || e.stored != facts[s.id]
-		}
-		if s.changed {
-			changed = append(changed, s)
-		}
-	}
-	slices.SortStableFunc(changed, func(a, b sighting) int { return cmp.Compare(b.modified, a.modified) })
-	if more = limit > 0 && len(changed) > limit; more {
-		changed = changed[:limit]
-	}
-	if err := p.describeAll(ctx, changed, facts); err != nil {
-		return false, err
-	}
-	p.swept.Store(true)
-	// Sessions described while the CLI's database was locked have yet to hear from it.
-	if facts == nil && known < len(seen) {
-		stamp = 0
-	} else if facts == nil || more {
-		return more, nil
-	}
-	if stamp != agreed {
-		_, err = p.db.ExecContext(ctx, `UPDATE state SET store = ?`, int64(stamp))
-	}
-	return more, err
-}
-
-// check describes those of some sessions whose files have changed.
-func (p *pass) check(ctx context.Context, ids []string) error {
-	seen, err := p.sight(ctx, ids)
-	if err != nil {
-		return err
-	}
-	known, err := p.compare(ctx, seen, true)
-	if err != nil {
-		return err
-	}
-	var facts map[string]stored
-	if known < len(seen) {
-		facts = storeOf(p.home).facts(ctx)
-	}
-	return p.describeAll(ctx, slices.DeleteFunc(seen, func(s sighting) bool { return !s.changed }), facts)
-}
-
-func (p *pass) sight(ctx context.Context, ids []string) ([]sighting, error) {
-	seen := make([]sighting, len(ids))
-	return seen, p.each(ctx, len(ids), func(i int) {
-		core, modified := coreStamp(p.scanner, ids[i])
-		seen[i] = sighting{id: ids[i], core: core, modified: modified}
-	})
-}
-
-// compare marks the sightings that differ from their entries, and returns how many have an entry.
-func (p *pass) compare(ctx context.Context, seen []sighting, thorough bool) (known int, err error) {
-	entries := make([]*entry, len(seen))
-	p.mu.RLock()
-	for i, s := range seen {
-		if e := p.entries[s.id]; e != nil && !e.remote {
-			entries[i] = e
-			known++
-		}
-	}
-	p.mu.RUnlock()
-	return known, p.each(ctx, len(seen), func(i int) {
-		s, e := &seen[i], entries[i]
-		s.changed = e == nil || e.stamps.core != s.core || (thorough || e.draft) && restStamps(p.scanner, s.id, e.stamps) != e.stamps
-	})
-}
-
-// gone returns the entries that a sweep did not see, dated so that they are dealt with first.
-func (p *pass) gone(seen []sighting, some bool) []sighting {
-	if !some {
+		return p.readAll(ctx, nil)
+	case p.swept.Load() && (freshness == Known || freshness == Affordable && p.folders.Load() > affordableSessions):
 		return nil
+	case freshness == Glimpse:
+		return p.glimpse(ctx)
 	}
-	present := make(map[string]bool, len(seen))
-	for _, s := range seen {
-		present[s.id] = true
+	more, err := p.sweep(ctx, true, promptDescriptions)
+	if err != nil {
+		return err
 	}
-	var gone []sighting
-	for _, e := range p.where(func(e *entry) bool { return !present[e.id] && !e.remote }) {
-		gone = append(gone, sighting{id: e.id, modified: 1 << 62})
+	if err := l.readSome(ctx, p, p.unread(nil)); err != nil || !more {
+		return err
 	}
-	return gone
+	l.catchUp()
+	return nil
 }
 
-// each is for steps of a few microseconds.
-func (p *pass) each(ctx context.Context, n int, do func(i int)) error {
-	return inParallel(ctx, p.workers, (n+statsPerTask-1)/statsPerTask, func(task int) error {
-		for i := task * statsPerTask; i < min(n, (task+1)*statsPerTask); i++ {
-			do(i)
+// complete brings the sessions of a window wholly up to date.
+func (p *pass) complete(ctx context.Context, window []result) ([]result, error) {
+	ids := make([]string, len(window))
+	for i, r := range window {
+		ids[i] = r.id
+	}
+	if err := p.check(ctx, ids); err != nil {
+		return nil, err
+	}
+	if err := p.readAll(ctx, ids); err != nil {
+		return nil, err
+	}
+	for i, id := range ids {
+		window[i].entry = p.entry(id)
+	}
+	return slices.DeleteFunc(window, func(r result) bool { return r.entry == nil || r.draft }), nil
+}
+
+// backlog counts the sessions that cannot be searched yet.
+func (ix *index) backlog() int {
+	described := 0
+	unread := ix.where(func(e *entry) bool {
+		if !e.remote {
+			described++
 		}
-		return nil
+		return e.unread
 	})
+	return len(unread) + max(0, int(ix.folders.Load())-described)
 }
 
 // Refresh brings some sessions up to date at once, for a caller that has just changed their files.

@@ -162,6 +162,8 @@ func TestWordsInQuotesMatchOnlyTogether(t *testing.T) {
 	} {
 		assert.Equal(t, want, titles(f.search(typed)), typed)
 	}
+	f.add(homes.Workspace{Name: "Hot"}, "It boils at 100 ℃.")
+	assert.Equal(t, []string{"Hot"}, titles(f.search(`"100 ℃"`)))
 	for range 100 {
 		text := "one of many"
 		for range 100 {
@@ -171,4 +173,28 @@ func TestWordsInQuotesMatchOnlyTogether(t *testing.T) {
 	}
 	assert.Len(t, f.search(`"of many"`), 100)
 	assert.Equal(t, "Retry the wébhook", f.search(`"retry the webhook" twice`)[0].Match.Snippet[1])
+}
+
+func TestAnyPhraseFindsItself(t *testing.T) {
+	f := newFixture(t)
+	word := rapid.StringOfN(rapid.RuneFrom([]rune("abAB1éÉßİяЯ回ｶ½℃ŀ")), 1, 60, -1)
+	gap := rapid.SampledFrom([]string{" ", "\n", ", ", " — ", "\u00a0", "… ("})
+	s := f.add(homes.Workspace{Name: "Any"}, "first")
+	rapid.Check(t, func(t *rapid.T) {
+		words := rapid.SliceOfN(word, 2, 4).Draw(t, "words")
+		require.NoError(t, s.Turn("question", "So: "+strings.Join(words, gap.Draw(t, "gap"))+".").Save(f.dir))
+		require.Len(t, f.search(`"`+strings.Join(words, " ")+`"`), 1)
+	})
+}
+
+func TestEveryWindowIsPartOfTheWholeList(t *testing.T) {
+	f := newFixture(t)
+	for range 60 {
+		f.add(homes.Workspace{Name: rand.Text()}, "x")
+	}
+	all := titles(f.list(library.Query{Query: protocol.Query{Sort: protocol.SortName}}).Sessions)
+	rapid.Check(t, func(t *rapid.T) {
+		q := protocol.Query{Sort: protocol.SortName, Offset: rapid.IntRange(0, 20).Draw(t, "offset"), Limit: rapid.IntRange(1, 8).Draw(t, "limit")}
+		require.Equal(t, all[q.Offset:][:q.Limit], titles(f.list(library.Query{Query: q}).Sessions))
+	})
 }

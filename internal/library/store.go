@@ -3,7 +3,6 @@ package library
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"fmt"
 	"hash/fnv"
 	"os"
@@ -149,47 +148,6 @@ func (s *store) notes(ctx context.Context, id string) notes {
 	_ = s.each(ctx, func(row []string) { n.refs = append(n.refs, protocol.Ref{Kind: row[0], Value: row[1]}) },
 		`SELECT ref_type, ref_value FROM session_refs WHERE session_id = ? ORDER BY rowid`, id)
 	return n
-}
-
-// forget removes the sessions' rows from every table that has any, all or none.
-func (s *store) forget(ctx context.Context, ids []string) error {
-	if s.path == "" {
-		return nil
-	}
-	db, err := openSQLite(s.path, fmt.Sprintf("mode=rw&_txlock=immediate&_pragma=secure_delete(on)&_pragma=busy_timeout(%d)", storeWriteWait))
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	switch err := deleteRows(ctx, db, ids); {
-	case locked(err):
-		return protocol.Errorf(protocol.CodeUnavailable, "Another program has locked %s, so nothing was deleted. Try again when Copilot is idle.", home.StoreFile)
-	case err != nil && sqliteCode(err) != sqlite3.SQLITE_NOTADB:
-		return fmt.Errorf("nothing was deleted, because %s could not be changed: %w", home.StoreFile, err)
-	}
-	return nil
-}
-
-func deleteRows(ctx context.Context, db *sql.DB, ids []string) error {
-	tx, err := db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	var statements sql.NullString
-	err = tx.QueryRowContext(ctx, `
-		SELECT group_concat(format('DELETE FROM "%w" WHERE "%w" IN (SELECT value FROM json_each(?1))', t.name, c.name), ';' ORDER BY t.name = 'sessions')
-		FROM pragma_table_list t, pragma_table_info(t.name) c
-		WHERE t.schema = 'main' AND t.type IN ('table', 'virtual')
-			AND (c.name = 'session_id' OR t.name = 'sessions' AND c.name = 'id')`).Scan(&statements)
-	if err != nil || !statements.Valid {
-		return err
-	}
-	list, _ := json.Marshal(ids) // Strings always encode.
-	if _, err := tx.ExecContext(ctx, statements.String, string(list)); err != nil {
-		return err
-	}
-	return tx.Commit()
 }
 
 func locked(err error) bool {

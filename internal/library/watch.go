@@ -3,10 +3,10 @@ package library
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/hangar-project/hangar/internal/home"
+	"github.com/hangar-project/hangar/internal/wake"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 // It polls: a watch from the OS on each of 10,000 folders would pass Linux's limit, and take a file
 // descriptor for each file on macOS.
 func (l *Library) Watch(ctx context.Context) <-chan struct{} {
-	changes := make(chan struct{}, 1)
+	changes := wake.New()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.lifetime.Err() != nil {
@@ -52,10 +52,7 @@ func (l *Library) Watch(ctx context.Context) <-chan struct{} {
 			// A failure here recurs in the next List, which reports it.
 			_ = l.withPass(ctx, func(p *pass) error { return w.look(ctx, l, p) })
 			if w.state != before {
-				select {
-				case changes <- struct{}{}:
-				default:
-				}
+				changes.Send()
 			}
 		}
 	})
@@ -73,6 +70,11 @@ type watcher struct {
 }
 
 func (w *watcher) look(ctx context.Context, l *Library, p *pass) error {
+	// In the middle of a delete of many sessions, each look would start a sweep and a purge.
+	if !l.changing.TryLock() {
+		return nil
+	}
+	l.changing.Unlock()
 	p.workers = 1
 	if folder, _ := p.scanner.Stamp("."); folder != w.folder || time.Now().After(w.nextSweep) {
 		began := time.Now()
@@ -92,9 +94,7 @@ func (w *watcher) look(ctx context.Context, l *Library, p *pass) error {
 		}
 	}
 
-	p.mu.RLock()
-	seq := p.seq
-	p.mu.RUnlock()
+	seq := p.lastWrite()
 	if seq != w.seq {
 		w.seq, w.likely = seq, likelyToChange(p.where(func(*entry) bool { return true }))
 	}
@@ -108,7 +108,7 @@ func (w *watcher) look(ctx context.Context, l *Library, p *pass) error {
 }
 
 func likelyToChange(entries []*entry) []string {
-	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Compare(b.updated, a.updated) })
+	sortFirst(entries, watchRecent, func(a, b *entry) int { return cmp.Compare(b.updated, a.updated) })
 	var ids []string
 	for i, e := range entries {
 		if i < watchRecent || e.held() {

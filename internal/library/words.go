@@ -132,16 +132,31 @@ func appendFolded(to []byte, r rune) []byte {
 
 // fold takes case and accents out of a text, and keeps its spaces and punctuation.
 func fold(text string) string {
-	for i := range len(text) {
-		if c := text[i]; c >= utf8.RuneSelf || 'A' <= c && c <= 'Z' {
-			folded := append(make([]byte, 0, len(text)), text[:i]...)
-			for _, r := range text[i:] {
-				folded = appendFolded(folded, r)
-			}
-			return string(folded)
+	if foldedAlready(text) == len(text) {
+		return text
+	}
+	return string(appendFoldedText(make([]byte, 0, len(text)), text))
+}
+
+func appendFoldedText(to []byte, text string) []byte {
+	for text != "" {
+		same := foldedAlready(text)
+		to, text = append(to, text[:same]...), text[same:]
+		if r, size := utf8.DecodeRuneInString(text); size > 0 {
+			to, text = appendFolded(to, r), text[size:]
 		}
 	}
-	return text
+	return to
+}
+
+// foldedAlready is the length of the start of a text that is ASCII without capitals.
+func foldedAlready(text string) int {
+	for i := range len(text) {
+		if c := text[i]; c >= utf8.RuneSelf || c-'A' < 26 {
+			return i
+		}
+	}
+	return len(text)
 }
 
 // shortPrefix is the length up to which a word's beginnings are tokens of their own. Gathering every word

@@ -128,6 +128,8 @@ func (ix *index) write(ctx context.Context, batch []*update) error {
 	batch = slices.DeleteFunc(batch, func(u *update) bool { return seqOf(ix.entries[u.id]) != seqOf(u.old) })
 
 	w := writer{tx: tx, seq: ix.seq, statements: map[string]*sql.Stmt{}}
+	// Reads go through the file once, and are quickest with a cache of a few pages.
+	w.exec(ctx, `PRAGMA cache_size = 500`)
 	// FTS5 starts a new segment whenever a rowid is lower than the one before, so all removals go first.
 	for _, u := range batch {
 		w.remove(ctx, u)

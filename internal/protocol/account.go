@@ -88,6 +88,8 @@ type Device struct {
 	SignedInAt int64 `json:"signedInAt"`
 	// Current marks the device that asked.
 	Current bool `json:"current,omitempty"`
+	// Expired marks one that has to sign in again, and is still notified.
+	Expired bool `json:"expired,omitempty"`
 }
 
 // Devices is the reply to GET /api/devices, oldest first.

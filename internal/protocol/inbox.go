@@ -72,7 +72,15 @@ type PushState struct {
 	Endpoint string `json:"endpoint,omitempty"`
 }
 
-// PushSubscription is the body of PUT /api/push, as a browser's PushSubscription.toJSON gives it.
+// Subscribe is the body of PUT /api/push.
+type Subscribe struct {
+	Endpoint string   `json:"endpoint"`
+	Keys     PushKeys `json:"keys"`
+	// Replaces is the endpoint that this browser had before, perhaps under a sign-in that has expired.
+	Replaces string `json:"replaces,omitempty"`
+}
+
+// PushSubscription is what a browser's PushSubscription.toJSON gives.
 type PushSubscription struct {
 	Endpoint string   `json:"endpoint"`
 	Keys     PushKeys `json:"keys"`

@@ -17,8 +17,10 @@ const (
 	MaxJSONDepth = 32
 	// MaxSyncBodyBytes is the largest request or reply of the sync API, so that Lambda can carry it.
 	MaxSyncBodyBytes = 4 << 20
-	// MaxOutputBytes is how much of a tool's output or diff an item carries. OpOutput returns the rest.
+	// MaxOutputBytes is how much of a tool's output or diff an item carries. OpOutput returns more.
 	MaxOutputBytes = 16 << 10
+	// MaxShownBytes is how much OpOutput returns. More would stall the socket and the page. An export has it all.
+	MaxShownBytes = 2 << 20
 
 	// ApprovalCountdownSeconds is how long an approval waits while it is on a screen.
 	ApprovalCountdownSeconds = 30

@@ -30,7 +30,7 @@ const (
 	OpWatch Op = "watch"
 	// OpHistory: HistoryArgs, Page.
 	OpHistory Op = "history"
-	// OpOutput: TargetArgs naming a tool item, and that Item unclipped.
+	// OpOutput: TargetArgs naming a tool item, and that Item with up to MaxShownBytes of output.
 	OpOutput Op = "output"
 	// OpPrompt: PromptArgs. The reply acknowledges that the prompt is on disk and will run once.
 	// A client that has no reply sends the same prompt again.

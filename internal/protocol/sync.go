@@ -48,7 +48,7 @@ const (
 	SearchFile = "hangar-search.jsonl"
 	// DroppedFile has the lines that the stored log once held and no longer does. It is never in a folder either.
 	DroppedFile = "hangar-dropped.jsonl"
-	// JournalFile is a worker's prompts that have not run yet. It never travels to or from a laptop.
+	// JournalFile is what a worker knows and the log does not, such as prompts that have yet to run. It never travels to or from a laptop.
 	JournalFile = "hangar-journal.jsonl"
 	// ChangesFile is the work in a session's repository that has not been pushed.
 	ChangesFile = "hangar-changes.pack"
@@ -213,8 +213,7 @@ type Lease struct {
 	Generation int64 `json:"generation"`
 }
 
-// Deletion removes a session's stored data. A leased session can be deleted only with its lease.
+// Deletion removes a session's stored data. It is refused while the session is leased.
 type Deletion struct {
 	Session string `json:"session"`
-	Lease   int64  `json:"lease,omitempty"`
 }

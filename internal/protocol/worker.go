@@ -9,10 +9,16 @@ type Redeem struct {
 	Ticket string `json:"ticket"`
 	// Worker is the worker's own address, if it knows it. A ticket for another worker is then refused.
 	Worker string `json:"worker,omitempty"`
+	// GitHub is the worker's GITHUB_SERVER_URL, where it will send the user's token. Any but the functions' is refused.
+	GitHub string `json:"github,omitempty"`
 	// Solo says that the worker cannot keep users apart. It is bound for good to the first one,
 	// and any other gets 409.
 	Solo bool `json:"solo,omitempty"`
 }
+
+// ChangedPath is where the functions tell a worker that a user's stored sessions have changed. The user's id
+// follows it, and the POST has the worker key and no body.
+const ChangedPath = "/worker/changed/"
 
 // Renew is the body of POST /api/worker/renew, which returns a fresh Access without a browser.
 // Only an Error with Revoked means that the user has lost access.

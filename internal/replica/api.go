@@ -32,8 +32,11 @@ type api struct {
 	delay  time.Duration
 }
 
-func newAPI(c *client.Client, delay time.Duration) *api {
-	return &api{client: c, codec: frame.NewCodec(frame.MaxWire), delay: cmp.Or(delay, defaultRetryDelay)}
+func newAPI(o Options) *api {
+	if o.Codec == nil {
+		o.Codec = frame.NewCodec(frame.MaxWire)
+	}
+	return &api{client: o.Client, codec: o.Codec, delay: cmp.Or(o.RetryDelay, defaultRetryDelay)}
 }
 
 // outage is a failure that is not about one session, so that trying the others is of no use.

@@ -35,6 +35,8 @@ type job struct {
 	stamp     home.Stamp
 	// unfit is why some of the files cannot travel. The others do all the same.
 	unfit error
+	// unsynced is set if the folder has a link or a backup of the log, which are nowhere else.
+	unsynced bool
 
 	stage  *home.Stage
 	remote map[string]protocol.File
@@ -126,7 +128,7 @@ func each(ctx context.Context, jobs []*job, step func(context.Context, *job) err
 		if j.active() {
 			j.Err = step(ctx, j)
 		}
-		if _, ok := errors.AsType[outage](j.Err); ok {
+		if Unreachable(j.Err) {
 			return j.Err
 		}
 		if err := ctx.Err(); err != nil {

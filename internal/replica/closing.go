@@ -8,7 +8,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/hangar-project/hangar/internal/home"
-	"github.com/hangar-project/hangar/internal/protocol"
 )
 
 // closingBytes bounds the end of a log that is looked at for being no more than a closing.
@@ -31,26 +30,35 @@ func onlyCloses(events []byte) bool {
 // closedAt returns the size of the log that both sides agreed on, if this side has only closed it since.
 // The server's new events can then take the closing's place, with no need to compare the logs.
 func (j *job) closedAt() (int64, error) {
+	agreed := j.rec.Agreed[home.LogFile].Size
+	if j.misguessed || j.remote[home.LogFile].Size <= agreed {
+		return 0, nil
+	}
+	if closed, err := j.onlyClosed(); !closed {
+		return 0, err
+	}
+	return agreed, nil
+}
+
+// onlyClosed reports whether this side's log is the one that both sides agreed on, and then a closing.
+func (j *job) onlyClosed() (bool, error) {
 	local, agreed := j.local(home.LogFile), j.rec.Agreed[home.LogFile]
 	added := local.Size - agreed.Size
-	if j.misguessed || agreed.Size == 0 || added <= 0 || added > closingBytes ||
-		local.Log.Length != local.Size || j.remote[home.LogFile].Size <= agreed.Size {
-		return 0, nil
+	if agreed.Size == 0 || added <= 0 || added > closingBytes || local.Log.Length != local.Size {
+		return false, nil
 	}
 	start, err := j.logPoint(agreed.Size)
 	if err != nil || sum(start.hasher()) != agreed.Remote {
-		return 0, err
+		return false, err
 	}
 	log, err := j.folder.Open(home.LogFile)
 	if err != nil {
-		return 0, err
+		return false, err
 	}
 	defer log.Close()
 	var tail bytes.Buffer
-	if err := copyRange(&tail, log, agreed.Size, local.Size); err != nil || !onlyCloses(tail.Bytes()) {
-		return 0, err
-	}
-	return agreed.Size, nil
+	err = copyRange(&tail, log, agreed.Size, local.Size)
+	return err == nil && onlyCloses(tail.Bytes()), err
 }
 
 // overlookClosing ends the divergence of two logs that are the same up to an offset, if one of them is only
@@ -71,16 +79,10 @@ func (p *pass) overlookClosing(ctx context.Context, j *job, log io.ReaderAt, sam
 	if remote.Size-parted > closingBytes {
 		return nil
 	}
-	tail := &want{
-		Range: protocol.Range{Session: j.ID, Path: home.LogFile, Born: remote.Born, Offset: parted, Length: remote.Size - parted},
-		write: func(data []byte) error { _, err := theirs.Write(data); return err },
-	}
-	if err := p.api.read(ctx, []*want{tail}); err != nil {
-		return err
-	}
-	if tail.err == nil && onlyCloses(theirs.Bytes()) {
+	err := p.api.readOne(ctx, j.storedLog(parted, remote.Size, &theirs))
+	if err == nil && onlyCloses(theirs.Bytes()) {
 		j.diverged, j.prevails = false, true
 		j.agree(home.LogFile, remote.Hash)
 	}
-	return tail.err
+	return err
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -41,6 +42,31 @@ func TestBothContinuationsSurviveAsOneFork(t *testing.T) {
 	}
 }
 
+func TestAForksLogStartsWithItsOwnID(t *testing.T) {
+	start := func(id string) string {
+		return `{"type":"session.start","data":{"sessionId":"` + id + `","version":1}}` + "\n"
+	}
+	for _, parent := range []string{"short", "3fa45f64-5717-4562-b3fc-2c963f66afa6", strings.Repeat("long", 20)} {
+		t.Run(parent, func(t *testing.T) {
+			_, a, b := laptops(t)
+			a.appendLog(parent, start(parent)+event("first"))
+			a.sync(push)
+			b.sync(pull)
+			a.say(parent, "from a")
+			a.sync(push)
+			release := b.hold(parent)
+			b.say(parent, "from b")
+			fork := b.sync(push)[0].Fork
+			b.say(parent, "more from b")
+			release()
+			b.sync(both)
+			require.ElementsMatch(t, []string{parent, fork}, b.ids())
+			require.Equal(t, start(fork)+event("first")+event("from b")+event("more from b"), b.log(fork))
+			require.Equal(t, a.log(parent), b.log(parent))
+		})
+	}
+}
+
 func TestEditsOnBothSidesMergeOrAreBothKept(t *testing.T) {
 	_, a, b := laptops(t)
 	share(a, b)
@@ -54,7 +80,7 @@ func TestEditsOnBothSidesMergeOrAreBothKept(t *testing.T) {
 	}
 	a.sync(push)
 	b.sync(push)
-	a.sync(pull)
+	require.Equal(t, "Apple / Berry", a.sync(pull)[0].Title)
 	require.Equal(t, a.files(id), b.files(id))
 	require.Equal(t, "Apple / Berry", a.title(id))
 	require.Regexp(t, "(?s)plan of Apple.*plan of Berry", a.read(id, home.PlanFile))
@@ -76,6 +102,26 @@ func TestARenameSurvivesATurnElsewhereAndEachSideKeepsItsDirectory(t *testing.T)
 	require.Contains(t, a.read(id, home.WorkspaceFile), "/on/a")
 	require.Contains(t, b.read(id, home.WorkspaceFile), "/on/b")
 	require.Empty(t, append(a.sync(both), b.sync(both)...))
+}
+
+func TestARewindIsNotPushedWithoutTheLinesThatItDrops(t *testing.T) {
+	for reads := range int64(4) {
+		t.Run(fmt.Sprint("cut after read ", reads), func(t *testing.T) {
+			hub, a, b := laptops(t)
+			share(a, b)
+			a.say(id, "second")
+			a.sync(push)
+			a.write(id, home.LogFile, event("first"))
+			var seen atomic.Int64
+			hub.Fails.Store(new(func(what string, done bool) bool {
+				return what == protocol.SyncReadPath && !done && seen.Add(1) > reads
+			}))
+			_, _ = a.Sync(t.Context(), push) // It fails if it needed another read.
+			hub.Fails.Store(nil)
+			a.sync(push)
+			require.Equal(t, event("second"), a.dropped(id))
+		})
+	}
 }
 
 func TestALostReplyIsNoConflict(t *testing.T) {

@@ -108,7 +108,8 @@ func (u *upload) addDropped(ctx context.Context, from *api, log io.ReaderAt) err
 func eachLine(text io.Reader, visit func(line []byte) error) error {
 	for lines := bufio.NewReader(text); ; {
 		line, err := lines.ReadBytes('\n')
-		if err != nil && !errors.Is(err, io.EOF) {
+		// Not errors.Is: a download's lost connection wraps io.EOF, and is not the end.
+		if err != nil && err != io.EOF {
 			return err
 		}
 		if failed := visit(bytes.TrimSuffix(line, []byte{'\n'})); failed != nil || err != nil {

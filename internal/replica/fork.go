@@ -100,11 +100,11 @@ func (p *pass) fork(j *job) error {
 	defer log.Close()
 	for id := j.rec.Fork; ; {
 		fork, err := p.home.Open(id)
-		next := ""
+		next, forked := "", asFork(log, j.forkSize(), id)
 		if errors.Is(err, home.ErrNotFound) {
-			err = p.createFork(j, id, asFork(log, j.ID, id))
+			err = p.createFork(j, id, forked)
 		} else if err == nil {
-			next, err = j.extendFork(fork, asFork(log, j.ID, id))
+			next, err = j.extendFork(fork, forked)
 			err = errors.Join(err, fork.Close())
 		}
 		if err != nil {
@@ -118,7 +118,7 @@ func (p *pass) fork(j *job) error {
 	}
 }
 
-func (p *pass) createFork(j *job, id string, log io.ReaderAt) (err error) {
+func (p *pass) createFork(j *job, id string, log forkLog) (err error) {
 	stage, err := p.home.Stage(p.name+"-fork", id)
 	if err != nil {
 		return err
@@ -130,10 +130,10 @@ func (p *pass) createFork(j *job, id string, log io.ReaderAt) (err error) {
 		}
 		return stage.Add("next", name)
 	}
-	for name, file := range j.rec.Files {
+	for name := range j.rec.Files {
 		err := add(name, func(w io.Writer) (err error) {
 			if name == home.LogFile {
-				return copyRange(w, log, 0, j.forkSize(file))
+				return copyRange(w, log, 0, log.size)
 			}
 			_, _, err = j.copyFile(w, name)
 			return err
@@ -162,7 +162,8 @@ func (p *pass) createFork(j *job, id string, log io.ReaderAt) (err error) {
 }
 
 // forkSize includes a torn last event once no one can finish it, as the original is about to be replaced.
-func (j *job) forkSize(log *localFile) int64 {
+func (j *job) forkSize() int64 {
+	log := j.local(home.LogFile)
 	if j.live {
 		return log.Size
 	}
@@ -170,7 +171,7 @@ func (j *job) forkSize(log *localFile) int64 {
 }
 
 // extendFork brings an earlier fork up to date. If that has gone its own way, it returns the id to try next.
-func (j *job) extendFork(fork *home.Session, log io.ReaderAt) (next string, err error) {
+func (j *job) extendFork(fork *home.Session, log forkLog) (next string, err error) {
 	theirs, err := fork.OpenOwned(home.LogFile, os.O_RDWR|os.O_APPEND|os.O_CREATE)
 	if err != nil {
 		return "", err
@@ -180,7 +181,7 @@ func (j *job) extendFork(fork *home.Session, log io.ReaderAt) (next string, err 
 	if err != nil {
 		return "", err
 	}
-	size, compared := j.forkSize(j.local(home.LogFile)), &comparison{local: log}
+	size, compared := log.size, &comparison{local: log}
 	if err = copyRange(compared, theirs, 0, min(length, size)); err == nil && length >= size {
 		return "", nil
 	}

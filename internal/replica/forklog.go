@@ -2,35 +2,42 @@ package replica
 
 import (
 	"bytes"
+	"fmt"
 	"io"
+	"math"
+
+	"github.com/tidwall/gjson"
 )
 
 // forkLog reads a log as its fork has it: the same, but for the id in its first event. The runtime knows a
 // loaded session by that id too, and would close a fork together with its parent.
 type forkLog struct {
-	io.ReaderAt
-	// id takes the place of as many bytes from at on.
-	id string
-	at int64
+	// head ends with the fork's id, and rest is all that follows the parent's.
+	head []byte
+	rest io.ReaderAt
+	size int64
 }
 
-// asFork keeps every offset, so it leaves alone a parent's id that is not as long as the fork's, a UUID.
-func asFork(log io.ReaderAt, parent, id string) io.ReaderAt {
-	const key = `"sessionId":"`
-	head := make([]byte, 4<<10)
-	n, _ := log.ReadAt(head, 0) // A log may be shorter, and one that cannot be read fails when it is copied.
-	first, _, _ := bytes.Cut(head[:n], []byte("\n"))
-	at := bytes.Index(first, []byte(key+parent+`"`))
-	if at < 0 || len(parent) != len(id) {
-		return log
+// asFork returns the first size bytes of a log for the fork with that id.
+func asFork(log io.ReaderAt, size int64, id string) forkLog {
+	start := make([]byte, min(size, 4<<10))
+	n, _ := log.ReadAt(start, 0) // One that cannot be read fails when it is copied.
+	first, _, _ := bytes.Cut(start[:n], []byte("\n"))
+	parent := gjson.GetBytes(first, "data.sessionId")
+	if parent.Type != gjson.String || gjson.GetBytes(first, "type").Str != "session.start" {
+		return forkLog{rest: log, size: size}
 	}
-	return forkLog{ReaderAt: log, id: id, at: int64(at + len(key))}
+	end := int64(parent.Index + len(parent.Raw))
+	head := fmt.Appendf(first[:parent.Index], "%q", id)
+	return forkLog{head: head, rest: io.NewSectionReader(log, end, math.MaxInt64-end), size: size - end + int64(len(head))}
 }
 
 func (l forkLog) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := l.ReaderAt.ReadAt(p, offset)
-	if from, to := max(l.at, offset), min(l.at+int64(len(l.id)), offset+int64(n)); from < to {
-		copy(p[from-offset:to-offset], l.id[from-l.at:])
+	inHead := min(offset, int64(len(l.head)))
+	n := copy(p, l.head[inHead:])
+	if n == len(p) {
+		return n, nil
 	}
-	return n, err
+	more, err := l.rest.ReadAt(p[n:], offset-inHead)
+	return n + more, err
 }

@@ -128,6 +128,7 @@ func (j *job) installWorkspace(in *incoming) error {
 		j.agree(home.WorkspaceFile, in.file.Hash)
 	}
 	j.workspace, err = home.ParseWorkspace(text)
+	j.Title = j.workspace.Title(j.ID, "")
 	return err
 }
 

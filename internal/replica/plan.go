@@ -147,7 +147,11 @@ func (p *pass) planLog(ctx context.Context, j *job) error {
 func (p *pass) planDeleted(j *job) error {
 	clear(j.remote)
 	log := j.local(home.LogFile).Hash
-	known := log != "" && (log == j.entry.LogHash || log == j.rec.Agreed[home.LogFile].Local)
+	closed, err := j.onlyClosed()
+	if err != nil {
+		return err
+	}
+	known := closed || log != "" && (log == j.entry.LogHash || log == j.rec.Agreed[home.LogFile].Local)
 	if log == "" && len(j.rec.Agreed) > 0 {
 		known = len(j.outgoing()) == 0
 	}

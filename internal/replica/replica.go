@@ -44,6 +44,8 @@ type Options struct {
 	Portray func(id string, here home.Workspace) map[string]string
 	// OnChange, if set, is told what each Refresh found, whoever called it.
 	OnChange func(changed []protocol.Entry, reset bool)
+	// Codec, if set, is one for frame.MaxWire that other replicas use too. Each grows to tens of megabytes.
+	Codec *frame.Codec
 	// RetryDelay is the pause before the first retry of a failed request. The default suits a network.
 	RetryDelay time.Duration
 }
@@ -85,7 +87,7 @@ func Open(options Options) (*Replica, error) {
 		return nil, errors.Join(err, state.db.Close())
 	}
 	return &Replica{
-		home: options.Home, api: newAPI(options.Client, options.RetryDelay), state: state,
+		home: options.Home, api: newAPI(options), state: state,
 		worker: options.Worker, name: name, path: path, holder: holder, refreshing: semaphore.NewWeighted(1),
 		disposable: options.Disposable, portray: options.Portray, onChange: options.OnChange,
 	}, nil
@@ -100,7 +102,7 @@ func (r *Replica) Close() error { return r.state.db.Close() }
 // Account asks the server whom a client acts as.
 func Account(ctx context.Context, c *client.Client) (protocol.User, error) {
 	var user protocol.User
-	_, err := newAPI(c, 0).call(ctx, protocol.SyncAccountPath, nil, &user)
+	_, err := newAPI(Options{Client: c}).call(ctx, protocol.SyncAccountPath, nil, &user)
 	return user, err
 }
 
@@ -181,12 +183,6 @@ func (r *Replica) dismissed() (map[string]bool, error) {
 		return map[string]bool{}, nil
 	}
 	return r.home.Dismissed()
-}
-
-// LeasedElsewhere reports whether another process held a session's lease at the last Refresh.
-func (r *Replica) LeasedElsewhere(id string) bool {
-	leased := r.leased.Load()
-	return leased != nil && (*leased)[id] != "" && (*leased)[id] != r.holder
 }
 
 func laneOf(id string) int { return frame.Shard(id) % lanes }

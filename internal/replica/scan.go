@@ -46,6 +46,8 @@ type walk struct {
 	all     home.Stamp
 	files   map[string]home.Stamp
 	unfit   error
+	// unsynced is set if the folder has something of worth that does not travel.
+	unsynced bool
 }
 
 func (r *Replica) walk(j *job, scanner *home.Scanner) (*walk, error) {
@@ -69,6 +71,7 @@ func (w *walk) folder(dir string) error {
 		name := path.Join(dir, entry.Name())
 		switch {
 		case !w.travels(name) || !entry.IsDir() && !entry.Type().IsRegular():
+			w.unsynced = w.unsynced || w.travels(name) || strings.HasPrefix(name, home.LogFile)
 		case !protocol.SafePath(name):
 			w.unfit = fmt.Errorf("%q was left out: a path may have %d bytes, and no backslash or control character", name, protocol.MaxSyncPathBytes)
 		case entry.IsDir():
@@ -123,7 +126,7 @@ func (r *Replica) scan(j *job) error {
 			files[name] = f
 		}
 	}
-	j.rec.Files, j.stamp, j.unfit = files, w.all, w.unfit
+	j.rec.Files, j.stamp, j.unfit, j.unsynced = files, w.all, w.unfit, w.unsynced
 	j.rec.paths = strings.Join(w.paths, "\x00")
 	return nil
 }

@@ -264,3 +264,11 @@ func (s *state) save(jobs []*job) error {
 		return putEntries(tx, entries...)
 	})
 }
+
+// forget drops the record of a session whose folder is gone, and stores its entry.
+func (s *state) forget(id string, entry protocol.Entry) error {
+	return s.write(func(tx *sql.Tx) error {
+		_, err := tx.Exec(`DELETE FROM records WHERE id = ?1; DELETE FROM glances WHERE id = ?1`, id)
+		return errors.Join(err, putEntries(tx, entry))
+	})
+}

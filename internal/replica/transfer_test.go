@@ -149,21 +149,26 @@ func TestInterruptedTransfersResume(t *testing.T) {
 
 func TestQuotaCountsAbandonedUploadsUntilTheSweep(t *testing.T) {
 	t.Parallel()
-	hub := synchub.OnDisk(t, "HANGAR_STORAGE_QUOTA_MB=5")
+	hub := synchub.OnDisk(t, "HANGAR_STORAGE_QUOTA_MB=10")
 	a := newDevice(t, hub, false)
-	a.say(id, "hi")
-	a.write(id, "big.bin", noise(7<<20))
-	outcomes, err := a.Sync(t.Context(), push)
+	only := func(id string) replica.Run { return replica.Run{Push: true, IDs: []string{id}} }
+	for _, id := range []string{"abandoned", id} {
+		a.say(id, "hi")
+		a.write(id, "big.bin", noise(7<<20))
+	}
+	hub.Fails.Store(new(func(what string, done bool) bool { return what == protocol.SyncCommitPath && !done }))
+	_, err := a.Sync(t.Context(), only("abandoned"))
+	require.Error(t, err)
+	hub.Fails.Store(nil)
+	outcomes, err := a.Sync(t.Context(), only(id))
 	require.NoError(t, err)
-	require.ErrorContains(t, replica.Failures(outcomes), "5 MB of storage")
-	require.NotZero(t, blobs(t, hub))
+	require.ErrorContains(t, replica.Failures(outcomes), "10 MB of storage")
 
 	hub.Ahead.Add(int64(100 * time.Hour))
 	a.say("other", "hi")
-	a.sync(replica.Run{Push: true, IDs: []string{"other"}})
+	a.sync(only("other"))
 	require.Equal(t, 1, blobs(t, hub))
-	a.write(id, "big.bin", noise(4<<20))
-	require.True(t, a.sync(push)[0].Pushed)
+	require.True(t, a.sync(only(id))[0].Pushed)
 }
 
 func TestAnOpenDatabaseIsCopiedWithItsJournal(t *testing.T) {

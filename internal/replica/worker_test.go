@@ -3,6 +3,7 @@ package replica_test
 import (
 	"crypto/rand"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -132,4 +133,35 @@ func TestAnEmptyWorkerListsAndSearchesWithoutLogs(t *testing.T) {
 		require.Equal(t, sessions[77].ID, list(lib, word)[0].ID)
 	}
 	require.Empty(t, worker.ids())
+}
+
+func TestOnlyWhatIsWhollyStoredIsEvicted(t *testing.T) {
+	for name, keep := range map[string]func(*device){
+		"":               func(*device) {},
+		"an open one":    func(d *device) { d.hold(id) },
+		"a new turn":     func(d *device) { d.say(id, "more") },
+		"half an event":  func(d *device) { d.appendLog(id, `{"type":`); d.sync(push) },
+		"a new file":     func(d *device) { d.write(id, "files/notes", "new") },
+		"a queue":        func(d *device) { d.write(id, protocol.JournalFile, "queued\n") },
+		"an unfit name":  func(d *device) { d.write(id, `files/a\b`, "new") },
+		"a log's backup": func(d *device) { d.write(id, home.LogFile+".backup-before-recovery-1", "old"); d.sync(push) },
+		"a link":         func(d *device) { require.NoError(d.t, os.Symlink("a", d.path(id, "b"))); d.sync(push) },
+		"no record":      (*device).forget,
+		"a real home":    func(d *device) { d.options.Disposable = false; d.forget(); d.sync(both) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			hub, a, _ := laptops(t)
+			worker := newDevice(t, hub, true)
+			share(a, worker)
+			keep(worker)
+			removed, err := worker.Evict(t.Context(), id)
+			require.NoError(t, err)
+			require.Equal(t, name == "", removed)
+			require.Equal(t, removed, len(worker.ids()) == 0)
+			if removed {
+				worker.sync(both)
+				require.Equal(t, a.files(id), worker.files(id))
+			}
+		})
+	}
 }

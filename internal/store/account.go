@@ -30,7 +30,7 @@ type Device struct {
 	Name      string    `json:"name"`
 	SignedIn  time.Time `json:"signedIn"`
 	ViaGitHub bool      `json:"viaGitHub"`
-	// Push is here so that it ends with the sign-in. It is of no use without the server's sealed key.
+	// Push is here so that it ends with signing out. It is of no use without the server's sealed key.
 	Push protocol.PushSubscription `json:"push,omitzero"`
 }
 
@@ -46,6 +46,8 @@ type GitHubLogin struct {
 	Rules   string    `json:"rules"`
 	// RefreshingUntil is the end of one instance's sole right to refresh the token.
 	RefreshingUntil time.Time `json:"refreshingUntil"`
+	// AwaitedUntil is how long a refresh token that GitHub refuses may have a successor that is not stored yet.
+	AwaitedUntil time.Time `json:"awaitedUntil,omitzero"`
 }
 
 // Account returns the user's account, or the zero Account.

@@ -17,6 +17,9 @@ type Event struct {
 	AgentID   string
 	Timestamp string
 	Data      gjson.Result
+
+	// omitted is set once long strings in Data have been shortened.
+	omitted omissions
 }
 
 // ParseEvent reads one event from valid JSON. It reports false for JSON that is not an event.

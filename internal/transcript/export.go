@@ -4,9 +4,12 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"iter"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/hangar-project/hangar/internal/display"
 	"github.com/hangar-project/hangar/internal/protocol"
 )
 
@@ -74,7 +77,7 @@ func (l Log) Export(ctx context.Context, to io.Writer, e Export) error {
 		}
 		return ctx.Err()
 	}
-	r := Reducer{Unclipped: true}
+	r := Reducer{outputBytes: MaxLineBytes}
 	for record, err := range l.Records(start) {
 		if err != nil {
 			return err
@@ -100,30 +103,6 @@ func (l Log) Export(ctx context.Context, to io.Writer, e Export) error {
 	return w.Flush()
 }
 
-// lastTurns returns the offset at which the last n turns start.
-func (l Log) lastTurns(n int) (int64, error) {
-	for window := int64(firstWindow); n > 0; window *= 4 {
-		from := max(0, l.Size()-window)
-		var starts []int64
-		seen := map[string]bool{}
-		for record, err := range l.Records(from) {
-			if err != nil {
-				return 0, err
-			}
-			if e := record.Event; e.IsPrompt() && !seen[e.ID] {
-				seen[strings.Clone(e.ID)], starts = true, append(starts, record.Start)
-			}
-		}
-		if len(starts) > n {
-			return starts[len(starts)-n], nil
-		}
-		if from == 0 {
-			break
-		}
-	}
-	return 0, nil
-}
-
 // heading is what an item is called in a document.
 func heading(item protocol.Item) string {
 	name := map[protocol.ItemKind]string{
@@ -142,12 +121,39 @@ func heading(item protocol.Item) string {
 	return name
 }
 
-// toolBlocks returns what a tool was given and what came of it.
+// toolBlocks returns what a tool was given and what came of it, safe for a terminal.
 func toolBlocks(item protocol.Item) []string {
 	tool := item.Tool
 	blocks := []string{tool.Command, tool.Path, tool.Arguments, tool.Diff, item.Text}
 	if tool.Command != "" {
 		blocks[0] = "$ " + tool.Command
 	}
+	for i, block := range blocks {
+		blocks[i] = display.Text(block)
+	}
 	return slices.DeleteFunc(blocks, func(block string) bool { return strings.TrimSpace(block) == "" })
+}
+
+// writeAll is fmt.Fprint without its copy of the texts, one of which may be a tool's whole output.
+func writeAll(w *bufio.Writer, texts ...string) (err error) {
+	for _, text := range texts {
+		_, err = w.WriteString(text)
+	}
+	return err
+}
+
+// pieces cuts a text between characters, so that it can be escaped without a copy of all of it.
+func pieces(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for text != "" {
+			end := min(len(text), readBufferBytes)
+			for end < len(text) && !utf8.RuneStart(text[end]) {
+				end++
+			}
+			if !yield(text[:end]) {
+				return
+			}
+			text = text[end:]
+		}
+	}
 }

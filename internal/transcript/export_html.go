@@ -4,8 +4,8 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
-	"html"
 	"slices"
+	"text/template"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
@@ -38,10 +38,13 @@ td, th { border: 1px solid #8885; padding: .25rem .5rem }
 <h1>%[1]s</h1>
 `
 
-type htmlFormat struct{ markdown goldmark.Markdown }
+type htmlFormat struct {
+	markdown goldmark.Markdown
+	piece    []byte
+}
 
 // newHTMLFormat leaves out the parsers of raw HTML, so that a tag in a model's answer is shown as text.
-func newHTMLFormat() htmlFormat {
+func newHTMLFormat() *htmlFormat {
 	raw := func(p util.PrioritizedValue) bool {
 		return p.Value == parser.NewHTMLBlockParser() || p.Value == parser.NewRawHTMLParser()
 	}
@@ -50,18 +53,23 @@ func newHTMLFormat() htmlFormat {
 		parser.WithInlineParsers(slices.DeleteFunc(parser.DefaultInlineParsers(), raw)...),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 	)
-	return htmlFormat{goldmark.New(goldmark.WithParser(withoutHTML), goldmark.WithExtensions(extension.GFM))}
+	return &htmlFormat{markdown: goldmark.New(goldmark.WithParser(withoutHTML), goldmark.WithExtensions(extension.GFM))}
 }
 
-func escape(text string) string { return html.EscapeString(display.Text(text)) }
+func escape(text string) string { return template.HTMLEscapeString(display.Text(text)) }
 
-func (htmlFormat) begin(w *bufio.Writer, e Export) { fmt.Fprintf(w, htmlHead, escape(e.Title)) }
+func (*htmlFormat) begin(w *bufio.Writer, e Export) { fmt.Fprintf(w, htmlHead, escape(e.Title)) }
 
-func (f htmlFormat) item(w *bufio.Writer, item protocol.Item) (err error) {
+func (f *htmlFormat) item(w *bufio.Writer, item protocol.Item) (err error) {
 	if tool := item.Tool; tool != nil {
 		fmt.Fprintf(w, "<details><summary>%s %s</summary>\n", escape(heading(item)), escape(cmp.Or(tool.Title, tool.Path)))
 		for _, block := range toolBlocks(item) {
-			fmt.Fprintf(w, "<pre>%s</pre>\n", escape(block))
+			fmt.Fprint(w, "<pre>")
+			for piece := range pieces(block) {
+				f.piece = append(f.piece[:0], piece...)
+				template.HTMLEscape(w, f.piece)
+			}
+			fmt.Fprint(w, "</pre>\n")
 		}
 		_, err = w.WriteString("</details>\n")
 		return err
@@ -78,4 +86,4 @@ func (f htmlFormat) item(w *bufio.Writer, item protocol.Item) (err error) {
 	return err
 }
 
-func (htmlFormat) end(w *bufio.Writer) { fmt.Fprint(w, "</html>\n") }
+func (*htmlFormat) end(w *bufio.Writer) { fmt.Fprint(w, "</html>\n") }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/hangar-project/hangar/internal/protocol"
 )
@@ -13,16 +12,6 @@ import (
 func (r *Reducer) applyNotice(e Event) {
 	item := protocol.Item{ID: e.ID, Kind: protocol.KindNotice}
 	switch e.Type {
-	case "abort":
-		if e.AgentID != "" {
-			r.endStreams(e.AgentID)
-			return
-		}
-		r.Interrupt()
-		item.ID, item.Text = stopPrefix+e.ID, "Stopped."
-		if len(r.entries) > 0 && r.entries[len(r.entries)-1].unlogged {
-			return // The text that was cut short says so itself.
-		}
 	case "session.error":
 		r.endStreams(e.AgentID)
 		item.Kind, item.Text = protocol.KindError, ExplainModelError(int(e.Data.Get("statusCode").Int()), e.Str("message"))
@@ -71,9 +60,4 @@ func ExplainModelError(status int, message string) string {
 		return plain
 	}
 	return plain + "\n" + message
-}
-
-// IsStop reports whether an item is the notice that a turn was stopped.
-func IsStop(item protocol.Item) bool {
-	return item.Kind == protocol.KindNotice && strings.HasPrefix(item.ID, stopPrefix)
 }

@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -48,67 +47,23 @@ type Log struct {
 // NewLog reads the first size bytes of r.
 func NewLog(r io.ReaderAt, size int64) Log { return Log{io.NewSectionReader(r, 0, size)} }
 
-const (
-	firstWindow = 128 << 10
-	// splitEventBytes is how far back the start of a damaged event is looked for.
-	splitEventBytes = 4 << 20
-)
-
-// Tail returns the last records of the log: whole steps that make at least the given number of items, or
-// all there are. start is the place before them, and is zero if nothing comes earlier.
-func (l Log) Tail(items int) (records []Record, start Place, err error) {
-	for window := int64(firstWindow); ; window *= 4 {
-		from := max(0, l.Size()-window)
-		var r Reducer
-		records = records[:0]
-		for record, err := range l.Records(from) {
-			if err != nil {
-				return nil, Place{}, err
-			}
-			// The window may open in the middle of a line, or of a step.
-			if len(records) > 0 || from == 0 || record.Event.StartsStep() && record.Start > from {
-				records = append(records, record)
-				r.Apply(record.Event)
-			}
-		}
-		if _, start := r.Trim(items); start.Event != "" {
-			for i, record := range records {
-				if record.Event.ID == start.Event {
-					return records[i:], Place{Offset: record.Start, Event: start.Event}, nil
-				}
-			}
-		}
-		if from == 0 {
-			return records, Place{}, nil
-		}
-		if r.Len() >= items {
-			return records, placeOf(records[0]), nil
-		}
-	}
-}
-
-// Last returns the last event of the log, or the zero Event if it has none.
-func (l Log) Last() (Event, error) {
-	for window := int64(1 << 10); ; window *= 8 {
-		from := max(0, l.Size()-window)
-		var last Event
-		for record, err := range l.Records(from) {
-			if err != nil {
-				return Event{}, err
-			}
-			if record.Raw != "" && (from == 0 || record.Start > from) {
-				last = record.Event
-			}
-		}
-		if last.ID != "" || from == 0 {
-			return last, nil
-		}
-	}
-}
-
 // Records yields the records from an offset to the end of the log.
 func (l Log) Records(from int64) iter.Seq2[Record, error] {
 	return Scan(io.NewSectionReader(l, from, max(0, l.Size()-from)), from)
+}
+
+// Latest returns about the given number of items from the end of the log. Unless a process holds the session,
+// which live says, what has not ended was interrupted.
+func (l Log) Latest(items int, live bool) (protocol.Page, error) {
+	records, start, err := l.Tail(items)
+	var r Reducer
+	for _, record := range records {
+		r.Apply(record.Event)
+	}
+	if !live {
+		r.Interrupt()
+	}
+	return protocol.Page{Items: r.Items(), Before: start.String()}, err
 }
 
 // Before returns about the given number of items that end at a place.
@@ -117,16 +72,9 @@ func (l Log) Before(end Place, items int) (protocol.Page, error) {
 	if err != nil {
 		return protocol.Page{}, err
 	}
-	records, start, err := NewLog(l, offset).Tail(items)
-	if err != nil {
-		return protocol.Page{}, err
-	}
-	var r Reducer
-	for _, record := range records {
-		r.Apply(record.Event)
-	}
-	r.Interrupt()
-	return protocol.Page{Items: r.Items(), Before: start.String(), After: Place{offset, end.Event}.String()}, nil
+	page, err := NewLog(l, offset).Latest(items, false)
+	page.After = Place{offset, end.Event}.String()
+	return page, err
 }
 
 // From returns about the given number of items that start at a place.
@@ -152,13 +100,13 @@ func (l Log) From(start Place, items int) (protocol.Page, error) {
 	return page, nil
 }
 
-// ToolItem returns a tool item with nothing clipped.
+// ToolItem returns a tool item with as much of its output as a page can show.
 func (l Log) ToolItem(id string) (protocol.Item, error) {
 	start, err := l.findLast(id, func(e Event) bool { return e.Type == "tool.execution_start" && e.Str("toolCallId") == id })
 	if err != nil {
 		return protocol.Item{}, err
 	}
-	r := Reducer{Unclipped: true}
+	r := Reducer{outputBytes: protocol.MaxShownBytes}
 	for record, err := range l.Records(start) {
 		if err != nil {
 			return protocol.Item{}, err
@@ -189,71 +137,6 @@ func (l Log) locate(p Place) (int64, error) {
 		break
 	}
 	return l.findLast(p.Event, func(e Event) bool { return e.ID == p.Event })
-}
-
-// findLast returns the offset of the last event that matches. It parses only the lines that contain the
-// string value, and searches backwards, since what is asked for is usually recent.
-func (l Log) findLast(value string, matches func(Event) bool) (int64, error) {
-	for end := l.Size(); ; {
-		hit, err := l.lastIndex([]byte(`"`+value+`"`), end)
-		if err != nil {
-			return 0, err
-		}
-		if hit < 0 {
-			return 0, ErrNotInLog
-		}
-		newline, err := l.lastIndex([]byte("\n"), hit)
-		if err != nil {
-			return 0, err
-		}
-		end = newline + 1
-		offset, clean, err := l.matchAt(end, hit, matches)
-		if err == nil && !clean {
-			// The line may hold the end of an event that raw newlines have split.
-			offset, _, err = l.matchAt(max(0, end-splitEventBytes), hit, matches)
-		}
-		if err != nil || offset >= 0 {
-			return offset, err
-		}
-	}
-}
-
-// matchAt returns the offset of the last event that matches and starts between from and hit, or -1.
-// clean says that hit is in an undamaged event.
-func (l Log) matchAt(from, hit int64, matches func(Event) bool) (offset int64, clean bool, err error) {
-	offset = -1
-	for record, err := range l.Records(from) {
-		if err != nil {
-			return 0, false, err
-		}
-		if record.Start > hit {
-			break
-		}
-		if clean = !record.Damaged; matches(record.Event) {
-			offset = record.Start
-		}
-	}
-	return offset, clean, nil
-}
-
-// lastIndex returns the offset of the last needle that ends by end, or -1.
-func (l Log) lastIndex(needle []byte, end int64) (int64, error) {
-	buffer := make([]byte, firstWindow+len(needle))
-	for {
-		from := max(0, end-int64(len(buffer)))
-		chunk := buffer[:end-from]
-		if _, err := io.ReadFull(io.NewSectionReader(l, from, end-from), chunk); err != nil {
-			return 0, err
-		}
-		// Contains is vectorised and LastIndex is not, and nearly every chunk has no match.
-		if bytes.Contains(chunk, needle) {
-			return from + int64(bytes.LastIndex(chunk, needle)), nil
-		}
-		if from == 0 {
-			return -1, nil
-		}
-		end = from + int64(len(needle))
-	}
 }
 
 func placeOf(record Record) Place {

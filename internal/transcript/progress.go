@@ -11,11 +11,17 @@ const (
 	Working
 	// Asking means that the agent waits for its user.
 	Asking
+	// Stopped means that its user ended it.
+	Stopped
 )
+
+// Over reports whether the turn leaves nothing to do.
+func (p Progress) Over() bool { return p == Finished || p == Stopped }
 
 // Apply takes the next event.
 func (p *Progress) Apply(e Event) {
-	if e.AgentID != "" {
+	// What crosses a stop is still logged, but belongs to the turn that was stopped.
+	if e.AgentID != "" || *p == Stopped && e.Type != "user.message" && e.Type != "assistant.turn_start" {
 		return
 	}
 	switch e.Type {
@@ -33,7 +39,9 @@ func (p *Progress) Apply(e Event) {
 		}
 	case "permission.requested":
 		*p = Asking
-	case "abort", "session.error", "session.task_complete":
+	case "abort":
+		*p = Stopped
+	case "session.error", "session.task_complete":
 		*p = Finished
 	}
 }

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -10,10 +11,11 @@ import (
 
 // Reducer builds a transcript from events. The zero value is ready to use.
 type Reducer struct {
-	// Unclipped keeps tool output and diffs whole, for exports.
-	Unclipped bool
 	// OnChange, if set, is told each change as it is made.
 	OnChange func(protocol.Change)
+
+	// outputBytes, if set, takes the place of protocol.MaxOutputBytes.
+	outputBytes int
 
 	entries []*entry
 	byID    map[string]*entry
@@ -25,6 +27,10 @@ type Reducer struct {
 	// step is the id of the last event that starts a step, until an item takes it.
 	step     string
 	progress Progress
+	// stopped is set from a stop until the next message to the main agent.
+	stopped bool
+	// stoppedThought is the reasoning that the last stop cut short, which a message that crosses it completes.
+	stoppedThought *entry
 }
 
 type entry struct {
@@ -49,6 +55,17 @@ func (r *Reducer) Items() []protocol.Item {
 	return items
 }
 
+// Backward yields the items from the newest to the oldest.
+func (r *Reducer) Backward() iter.Seq[protocol.Item] {
+	return func(yield func(protocol.Item) bool) {
+		for _, e := range slices.Backward(r.entries) {
+			if !yield(e.item) {
+				return
+			}
+		}
+	}
+}
+
 // Len is the number of items.
 func (r *Reducer) Len() int { return len(r.entries) }
 
@@ -56,14 +73,14 @@ func (r *Reducer) Len() int { return len(r.entries) }
 func (r *Reducer) Progress() Progress { return r.progress }
 
 // Trim drops the oldest steps for as long as keep items remain. It returns what it dropped and the place
-// at which the transcript now starts. It never drops an item that is still running.
+// at which the transcript now starts. It never drops an item that is still running, or that no log has.
 func (r *Reducer) Trim(keep int) (dropped []protocol.Item, start Place) {
 	cut := 0
 	for i, e := range r.entries[:max(0, len(r.entries)-max(keep, 1)+1)] {
 		if e.step != "" {
 			cut = i
 		}
-		if e.item.Status == protocol.ItemRunning {
+		if e.item.Status == protocol.ItemRunning || e.unlogged && e.item.Text != "" {
 			break
 		}
 	}
@@ -86,22 +103,15 @@ func (r *Reducer) Apply(e Event) {
 	}
 	switch e.Type {
 	case "user.message":
+		r.stopped = r.stopped && e.AgentID != ""
 		if e.IsPrompt() {
 			r.step = strings.Clone(e.ID)
 			r.put(e, protocol.Item{
 				ID: e.ID, Kind: protocol.KindUser, Text: e.Str("content"), PromptID: strings.Clone(e.Str("clientTurnId")), Attachments: attachments(e),
 			})
 		}
-	case "assistant.reasoning_delta":
-		if r.thinking == nil {
-			r.thinking = map[string]*entry{}
-		}
-		r.thinking[e.AgentID] = r.stream(e, protocol.KindReasoning, e.Str("reasoningId"), e.Str("deltaContent"))
-	case "assistant.message_delta":
-		if thought := r.thinking[e.AgentID]; thought != nil {
-			r.settle(thought, protocol.ItemDone)
-		}
-		r.stream(e, protocol.KindAssistant, e.Str("messageId"), e.Str("deltaContent"))
+	case "assistant.reasoning_delta", "assistant.message_delta":
+		r.applyDelta(e)
 	case "assistant.reasoning":
 		r.applyReasoning(e)
 	case "assistant.message":
@@ -110,6 +120,13 @@ func (r *Reducer) Apply(e Event) {
 		r.applyTool(e)
 	case "subagent.started", "subagent.completed", "subagent.failed":
 		r.applySubagent(e)
+	case "abort":
+		r.applyStop(e)
+	case "assistant.turn_end":
+		// An answer that crosses a stop is still logged, and so is the start of its tools, which never run or end.
+		if r.stopped && e.AgentID == "" {
+			r.Interrupt()
+		}
 	case "assistant.turn_retry":
 		r.endStreams(e.AgentID)
 	case "session.info":

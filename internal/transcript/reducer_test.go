@@ -2,7 +2,6 @@ package transcript_test
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -73,12 +72,39 @@ func TestAFinishedAnswerIsNotSentAgain(t *testing.T) {
 func TestTextCutShortComesBackFromItsNote(t *testing.T) {
 	live := newStory().tell("assistant.message_delta", `{"messageId":"m","deltaContent":"Half"}`).tell("abort", `{}`)
 	require.Len(t, live.Unlogged(), 1)
-	note := `{"message":` + strconv.Quote(transcript.Note(live.Unlogged()[0])) + `}`
+	note := noteOf(live.Unlogged()[0])
 
 	want := []string{"assistant interrupted Half"}
 	assert.Equal(t, want, live.tell("session.info", note).rows())
 	assert.Empty(t, live.Unlogged())
 	assert.Equal(t, want, newStory().tell("abort", `{}`).tell("session.info", note).rows())
+}
+
+func TestTextThatNoLogHasIsNotTrimmed(t *testing.T) {
+	s := newStory().tell("user.message", `{"content":"one"}`).
+		tell("assistant.message_delta", `{"messageId":"m","deltaContent":"Half"}`).tell("assistant.turn_retry", `{}`).
+		tell("user.message", `{"content":"two"}`)
+	s.Trim(1)
+	assert.Len(t, s.Unlogged(), 1)
+	s.Logged(s.Unlogged())
+	s.Trim(1)
+	assert.Equal(t, []string{"user done two"}, s.rows())
+}
+
+func TestAToolThatStartsJustAfterAStopDoesNotRunForEver(t *testing.T) {
+	s := newStory().tell("abort", `{}`).tell("tool.execution_start", `{"toolCallId":"t","toolName":"bash"}`).tell("assistant.turn_end", `{}`)
+	assert.Equal(t, "tool interrupted ", s.rows()[1])
+	s.tell("user.message", `{"content":"Go on"}`).tell("tool.execution_start", `{"toolCallId":"u","toolName":"task"}`).tell("assistant.turn_end", `{}`)
+	assert.Equal(t, "tool running ", s.rows()[3])
+}
+
+func TestWhatCrossesAStopLeavesTheTurnOver(t *testing.T) {
+	s := newStory().tell("user.message", `{"content":"Go"}`).tell("abort", `{}`).
+		tell("assistant.message", `{"messageId":"m","toolRequests":[{"toolCallId":"t"}]}`).
+		tell("tool.execution_start", `{"toolCallId":"t","toolName":"bash"}`).
+		tell("tool.execution_complete", `{"toolCallId":"t"}`)
+	assert.True(t, s.Progress().Over())
+	assert.False(t, s.tell("user.message", `{"content":"Go on"}`).Progress().Over())
 }
 
 func TestLongOutputKeepsItsStartAndItsEnd(t *testing.T) {

@@ -2,10 +2,12 @@ package transcript
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"math"
 	"strings"
 	"unicode/utf8"
 
@@ -39,13 +41,13 @@ type Record struct {
 // Scan yields the records of a log from r, which is offset bytes into the log, at the start of a line or at
 // a record's End. It recovers what it can from damaged lines. A last event that may still be being written
 // is left out, so a later Scan from the last End misses nothing.
-func Scan(r io.Reader, offset int64) iter.Seq2[Record, error] {
+func Scan(r io.ReaderAt, offset int64) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		size := int64(readBufferBytes)
 		if sized, ok := r.(interface{ Size() int64 }); ok {
 			size = min(size, sized.Size()+1)
 		}
-		lines, at := bufio.NewReaderSize(r, int(size)), offset
+		lines, at := bufio.NewReaderSize(io.NewSectionReader(r, 0, math.MaxInt64), int(size)), offset
 		var damaged strings.Builder
 		flush := func(last bool) bool {
 			defer damaged.Reset()
@@ -57,7 +59,7 @@ func Scan(r io.Reader, offset int64) iter.Seq2[Record, error] {
 			return true
 		}
 		for {
-			line, err := readLine(lines, MaxLineBytes-damaged.Len())
+			line, err := readLine(lines, r, at-offset, MaxLineBytes-damaged.Len())
 			if err != nil && !errors.Is(err, io.EOF) {
 				yield(Record{}, err)
 				return
@@ -79,20 +81,25 @@ func Scan(r io.Reader, offset int64) iter.Seq2[Record, error] {
 	}
 }
 
-// readLine is ReadString with a limit.
-func readLine(r *bufio.Reader, limit int) (string, error) {
-	var line strings.Builder
-	for {
-		part, err := r.ReadSlice('\n')
-		if line.Len()+len(part) > limit {
-			return "", ErrLineTooLong
-		}
-		line.Grow(len(part))
-		line.Write(part)
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return line.String(), err
-		}
+// readLine is ReadString with a limit, for a line that starts at an offset in source. One that overflows the
+// buffer is measured and then read again, so that it is never in memory twice.
+func readLine(r *bufio.Reader, source io.ReaderAt, offset int64, limit int) (string, error) {
+	part, err := r.ReadSlice('\n')
+	length := len(part)
+	for errors.Is(err, bufio.ErrBufferFull) && length <= limit {
+		part, err = r.ReadSlice('\n')
+		length += len(part)
 	}
+	if length > limit {
+		return "", ErrLineTooLong
+	}
+	if length == len(part) {
+		return string(part), err
+	}
+	var line strings.Builder
+	line.Grow(length)
+	_, again := io.CopyN(&line, io.NewSectionReader(source, offset, int64(length)), int64(length))
+	return line.String(), cmp.Or(again, err)
 }
 
 func parseLine(raw string) (Event, bool) {
@@ -104,7 +111,7 @@ func parseLine(raw string) (Event, bool) {
 
 // tooDeep keeps the validator, which recurses, from overflowing the stack. Only a long line can do that.
 func tooDeep(raw string) bool {
-	if len(raw) <= maxDepth*10 {
+	if len(raw) <= maxDepth*10 || strings.Count(raw, "{")+strings.Count(raw, "[") <= maxDepth {
 		return false
 	}
 	return readObject(raw, 0).outcome == broken

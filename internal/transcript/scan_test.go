@@ -3,7 +3,6 @@ package transcript_test
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -143,16 +142,20 @@ func TestPagingThroughADamagedLogShowsEachItemOnce(t *testing.T) {
 	})
 }
 
-type zeros struct{}
+// unending is a log of one event, and then NULs without end.
+type unending struct{}
 
-func (zeros) Read(p []byte) (int, error) {
+func (unending) ReadAt(p []byte, offset int64) (int, error) {
 	clear(p)
+	if offset == 0 {
+		copy(p, saying("a", "user.message", "one")+"\n")
+	}
 	return len(p), nil
 }
 
 func TestScanRefusesALineWithoutEnd(t *testing.T) {
 	var last error
-	for _, err := range transcript.Scan(io.MultiReader(strings.NewReader(saying("a", "user.message", "one")+"\n"), zeros{}), 0) {
+	for _, err := range transcript.Scan(unending{}, 0) {
 		last = err
 	}
 	assert.ErrorIs(t, last, transcript.ErrLineTooLong)

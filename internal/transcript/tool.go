@@ -2,9 +2,10 @@ package transcript
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/hangar-project/hangar/internal/protocol"
 )
@@ -47,7 +48,7 @@ func (r *Reducer) describeCall(e Event) *protocol.Tool {
 		Path:    strings.Clone(arguments.Get("path").Str),
 	}
 	if tool.Command == "" && tool.Path == "" || arguments.Get("pattern").Exists() {
-		tool.Arguments = r.clip(tool, cmp.Or(arguments.Str, arguments.Raw))
+		tool.Arguments = r.clip(tool, cmp.Or(arguments.Str, arguments.Raw), 0)
 	}
 	return tool
 }
@@ -63,16 +64,21 @@ func (r *Reducer) applyOutput(target *entry, output string) {
 		return
 	}
 	tool := *item.Tool
-	item.Text, item.Tool = r.clip(&tool, output), &tool
+	item.Text, item.Tool = r.clip(&tool, output, 0), &tool
 	r.replace(target, item)
 }
 
 func (r *Reducer) completed(item protocol.Item, e Event) protocol.Item {
+	if short, omitted := shorten(e.Data.Raw, r.outputLimit()); omitted != nil {
+		e.Data, e.omitted = gjson.Parse(short), omitted
+	}
 	tool, result := *item.Tool, e.Data.Get("result")
-	output, detail := result.Get("content").Str, result.Get("detailedContent").Str
+	output := result.Get("content").Str
+	omitted := e.omitted[output]
 	if tool.Command == "" && e.Data.Get("toolTelemetry.metrics.linesAdded").Exists() || e.Data.Get("fileEdits").Exists() {
+		detail := result.Get("detailedContent").Str
 		if diff := strings.TrimLeft(detail, "\n"); strings.HasPrefix(diff, "diff --git ") {
-			tool.Diff = r.clip(&tool, diff)
+			tool.Diff = r.clip(&tool, diff, e.omitted[detail])
 		}
 	}
 	if at := strings.LastIndexByte(output, '<'); at >= 0 && shellTrailer.MatchString(output[at:]) {
@@ -83,7 +89,9 @@ func (r *Reducer) completed(item protocol.Item, e Event) protocol.Item {
 	}
 	failed := !e.Data.Get("success").Bool()
 	if failed {
-		output = cmp.Or(e.Str("error.message"), output)
+		if message := e.Str("error.message"); message != "" {
+			output, omitted = message, e.omitted[message]
+		}
 	}
 	switch {
 	case item.Status == protocol.ItemDenied:
@@ -92,17 +100,6 @@ func (r *Reducer) completed(item protocol.Item, e Event) protocol.Item {
 	default:
 		item.Status = protocol.ItemDone
 	}
-	item.Text, item.Tool = r.clip(&tool, output), &tool
+	item.Text, item.Tool = r.clip(&tool, output, omitted), &tool
 	return item
-}
-
-// clip keeps the start and the end of a long text, where commands say what they do and how it went.
-func (r *Reducer) clip(tool *protocol.Tool, text string) string {
-	if r.Unclipped || len(text) <= protocol.MaxOutputBytes {
-		return text
-	}
-	tool.Clipped = true
-	const half = protocol.MaxOutputBytes / 2
-	head, tail := strings.ToValidUTF8(text[:half], ""), strings.ToValidUTF8(text[len(text)-half:], "")
-	return fmt.Sprintf("%s\n… %d bytes not shown …\n%s", head, len(text)-len(head)-len(tail), tail)
 }

@@ -15,9 +15,6 @@ const (
 	keptReasoning = "This reasoning was cut short:\n\n"
 )
 
-// stopPrefix starts the id of the notice that a turn was stopped.
-const stopPrefix = "stop."
-
 // Note returns the note that keeps an unlogged item in the log.
 func Note(item protocol.Item) string {
 	if item.Kind == protocol.KindReasoning {
@@ -61,13 +58,13 @@ func (r *Reducer) Restore(item protocol.Item) {
 		return
 	}
 	item.Status = protocol.ItemInterrupted
-	r.insert(item).unlogged = true
+	r.put(Event{}, r.overStop(item)).unlogged = true
 }
 
 // Has reports whether an item of the same kind, and no older, starts with the given item's text.
 func (r *Reducer) Has(item protocol.Item) bool {
 	return slices.ContainsFunc(r.entries, func(e *entry) bool {
-		return e.item.ID == item.ID || e.item.Kind == item.Kind && e.item.At >= item.At && strings.HasPrefix(e.item.Text, item.Text)
+		return e.item.Kind == item.Kind && (e.item.ID == item.ID || e.item.At >= item.At && strings.HasPrefix(e.item.Text, item.Text))
 	})
 }
 
@@ -86,9 +83,5 @@ func (r *Reducer) applyKept(e Event) {
 			return
 		}
 	}
-	// The note follows the stop in the log, but the text came first and stands for it.
-	if last := len(r.entries) - 1; last >= 0 && IsStop(r.entries[last].item) {
-		item.ID = r.entries[last].item.ID
-	}
-	r.put(e, item)
+	r.put(e, r.overStop(item))
 }

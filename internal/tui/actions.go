@@ -78,23 +78,15 @@ func (m *model) download(ctx context.Context, session protocol.Summary) error {
 	return m.Pull(ctx, session.ID)
 }
 
-// change edits sessions one by one. A failure does not stop the others, and those that failed stay chosen.
-func (m *model) change(done string, sessions []protocol.Summary, edit func(context.Context, protocol.Summary) error) tea.Cmd {
+// change runs an edit of some sessions, which returns the ids that it changed and the first failure.
+// Those that failed stay chosen.
+func (m *model) change(done string, count int, edit func(context.Context) (changed []string, failure error)) tea.Cmd {
 	m.say("Working… Esc stops.")
 	return m.task.start(m.ctx, func(ctx context.Context) finish {
-		var changed []string
-		var failure error
-		for _, session := range sessions {
-			err := ctx.Err()
-			if err == nil {
-				err = edit(ctx, session)
-			}
-			if failure = cmp.Or(failure, err); err == nil {
-				changed = append(changed, session.ID)
-			}
-		}
-		if failure != nil && len(sessions) > 1 {
-			failure = fmt.Errorf("%s %d of %d. %s", done, len(changed), len(sessions), failure.Error())
+		changed, failure := edit(ctx)
+		if failure != nil && count > 1 {
+			first, _, _ := strings.Cut(failure.Error(), "\n")
+			failure = fmt.Errorf("%s %d of %d. %s", done, len(changed), count, first)
 		}
 		return func() tea.Cmd {
 			for _, id := range changed {
@@ -104,20 +96,29 @@ func (m *model) change(done string, sessions []protocol.Summary, edit func(conte
 			m.list.invalidate()
 			return m.unless(failure, func() tea.Cmd {
 				m.dialog = nil
-				m.say(done + " " + plural(len(changed), "session") + ".")
+				m.say(done + " " + display.Count(len(changed), "session") + ".")
 				return nil
 			})()
 		}
 	})
 }
 
-// changeHere is change for edits that need the session's folder.
-func (m *model) changeHere(done string, sessions []protocol.Summary, edit func(ctx context.Context, id string) error) tea.Cmd {
-	return m.change(done, sessions, func(ctx context.Context, session protocol.Summary) error {
-		if err := m.download(ctx, session); err != nil {
-			return err
+// changeEach downloads and edits sessions one by one. A failure does not stop the others.
+func (m *model) changeEach(done string, sessions []protocol.Summary, edit func(ctx context.Context, id string) error) tea.Cmd {
+	return m.change(done, len(sessions), func(ctx context.Context) (changed []string, failure error) {
+		for _, session := range sessions {
+			err := ctx.Err()
+			if err == nil {
+				err = m.download(ctx, session)
+			}
+			if err == nil {
+				err = edit(ctx, session.ID)
+			}
+			if failure = cmp.Or(failure, err); err == nil {
+				changed = append(changed, session.ID)
+			}
 		}
-		return edit(ctx, session.ID)
+		return changed, failure
 	})
 }
 
@@ -126,7 +127,7 @@ func (m *model) askName(session protocol.Summary) {
 		title: "Rename", text: "Copilot keeps a name that you give.", verb: "save",
 		field: newInput("> ", display.Line(session.Title)),
 		submit: func(name string) tea.Cmd {
-			return m.changeHere("Renamed", []protocol.Summary{session}, func(ctx context.Context, id string) error {
+			return m.changeEach("Renamed", []protocol.Summary{session}, func(ctx context.Context, id string) error {
 				return m.Library.Rename(ctx, id, name)
 			})
 		},
@@ -142,13 +143,20 @@ func (m *model) askDelete(sessions []protocol.Summary) {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
 	m.dialog = &confirm{
-		title: "Delete " + plural(len(sessions), "session") + "?", text: strings.Join(lines, "\n  "), verb: "delete",
+		title: "Delete " + display.Count(len(sessions), "session") + "?", text: strings.Join(lines, "\n  "), verb: "delete",
 		yes: func() tea.Cmd {
-			return m.change("Deleted", sessions, func(ctx context.Context, session protocol.Summary) error {
-				if session.Remote {
-					return protocol.Errorf(protocol.CodeInvalid, "%q is only on the server. Delete it in the browser.", session.Title)
+			return m.change("Deleted", len(sessions), func(ctx context.Context) ([]string, error) {
+				var here []string
+				var remote error
+				for _, session := range sessions {
+					if !session.Remote {
+						here = append(here, session.ID)
+					} else if remote == nil {
+						remote = protocol.Errorf(protocol.CodeInvalid, "%q is only on the server. Delete it in the browser.", session.Title)
+					}
 				}
-				return m.Library.Delete(ctx, session.ID)
+				deleted, err := m.Library.DeleteAll(ctx, here)
+				return deleted, cmp.Or(err, remote)
 			})
 		},
 	}
@@ -160,7 +168,7 @@ func (m *model) togglePin(sessions []protocol.Summary) tea.Cmd {
 	if pin {
 		done = "Pinned"
 	}
-	return m.changeHere(done, sessions, func(ctx context.Context, id string) error {
+	return m.changeEach(done, sessions, func(ctx context.Context, id string) error {
 		return m.Library.Mark(ctx, protocol.MarkArgs{Session: id, Pinned: &pin})
 	})
 }
@@ -172,10 +180,10 @@ func (m *model) askTags(sessions []protocol.Summary) {
 		shared = slices.DeleteFunc(shared, func(tag string) bool { return !slices.Contains(session.Tags, tag) })
 	}
 	m.dialog = &prompt{
-		title: "Tag " + plural(len(sessions), "session"), text: "Separate tags with spaces or commas.", verb: "save",
+		title: "Tag " + display.Count(len(sessions), "session"), text: "Separate tags with spaces or commas.", verb: "save",
 		field: newInput("> ", display.Line(strings.Join(shared, " "))),
 		submit: func(typed string) tea.Cmd {
-			return m.changeHere("Tagged", sessions, func(ctx context.Context, id string) error {
+			return m.changeEach("Tagged", sessions, func(ctx context.Context, id string) error {
 				// Read afresh, since a tag may have been added elsewhere while the session was chosen.
 				tags, err := m.tagsOf(id)
 				if err != nil {
@@ -207,7 +215,7 @@ func (m *model) copyIDs(sessions []protocol.Summary) tea.Cmd {
 	}
 	text := strings.Join(ids, "\n")
 	if m.say("Copied " + text); len(ids) > 1 {
-		m.say("Copied " + plural(len(ids), "id") + ".")
+		m.say("Copied " + display.Count(len(ids), "id") + ".")
 	}
 	if m.env.Getenv("SSH_CONNECTION") != "" || m.env.Getenv("SSH_TTY") != "" {
 		// The system's clipboard is that of the wrong machine.

@@ -193,13 +193,12 @@ func (m *model) clear() {
 	}
 }
 
-// clearSearch stays on the session that was found.
+// clearSearch stays on the session that is shown as found, even if the search's last keys have no results yet.
 func (m *model) clearSearch() {
 	m.search.Reset()
-	if _, ok := m.list.current(); !ok {
-		m.list.restart()
-	}
 	m.list.invalidate()
+	_, found := m.list.current()
+	m.list.fromTop = !found
 }
 
 func (m *model) wheel(msg tea.MouseWheelMsg) {

@@ -57,15 +57,6 @@ func readPage(h home.Home, id string, s style, read func(reader) (protocol.Page,
 	return p, nil
 }
 
-func (r reader) last() (protocol.Page, error) {
-	records, start, err := r.Tail(pageItems)
-	var reducer transcript.Reducer
-	for _, record := range records {
-		reducer.Apply(record.Event)
-	}
-	return protocol.Page{Items: reducer.Items(), Before: start.String()}, err
-}
-
 func (r reader) first() (protocol.Page, error) {
 	for record, err := range r.Records(0) {
 		if err != nil {
@@ -87,7 +78,7 @@ func (r reader) beside(place string, way direction) (protocol.Page, error) {
 	case place == "" && way == forwards:
 		return r.first()
 	case place == "":
-		return r.last()
+		return r.Latest(pageItems, true) // readPage sees to a session that is not live.
 	case err != nil:
 		return protocol.Page{}, err
 	case way == forwards:
@@ -97,16 +88,16 @@ func (r reader) beside(place string, way direction) (protocol.Page, error) {
 	}
 }
 
-// goal is a kind of page to look for. The clue, if any, is text without which a page is not worth reading.
+// goal is a kind of page to look for. Without one of its clues, if it has any, a page is not worth reading.
 type goal struct {
-	clue   string
+	clues  clues
 	wanted func([]protocol.Item) bool
 }
 
 // seek reads on from a place until a page is wanted. It returns an empty page if none is.
 func (r reader) seek(ctx context.Context, place string, way direction, g goal) (protocol.Page, error) {
 	for ctx.Err() == nil {
-		next, more, err := r.skip(ctx, place, way, g.clue)
+		next, more, err := r.skip(ctx, place, way, g.clues)
 		if err != nil || !more {
 			return protocol.Page{}, err
 		}

@@ -111,7 +111,7 @@ func (m *model) facts(s protocol.Summary, width int) []string {
 	if place = strings.TrimSpace(place + "  " + m.dim.on(m.line(s.Cwd))); place != "" {
 		lines = append(lines, place)
 	}
-	counts := m.dim.on(plural(s.Turns, "message") + " · " + display.Age(s.UpdatedAt, time.Now()))
+	counts := m.dim.on(display.Count(s.Turns, "message") + " · " + display.Age(s.UpdatedAt, time.Now()))
 	if sign, state, colour := m.status(s); state != "" {
 		counts = sign + " " + colour.on(state) + "  " + counts
 	}

@@ -111,7 +111,7 @@ func (m *model) count(s protocol.Summary) string {
 	case protocol.SortCheckpoints:
 		return fmt.Sprint(s.Checkpoints, " ckpt")
 	case protocol.SortFiles:
-		return plural(s.Files, "file")
+		return display.Count(s.Files, "file")
 	}
 	return fmt.Sprint(s.Turns, " msg")
 }
@@ -152,11 +152,4 @@ func (t theme) snippet(match *protocol.Match) string {
 		text.WriteString([]ink{t.dim, t.match}[i%2].on(strings.ReplaceAll(t.text(part), "\n", " ")))
 	}
 	return text.String()
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

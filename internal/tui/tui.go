@@ -49,12 +49,14 @@ func Run(ctx context.Context, opts Options) (*Launch, error) {
 	m := newModel(work, opts)
 	options := []tea.ProgramOption{
 		tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond),
-		tea.WithEnvironment(opts.Environ), tea.WithInput(opts.Input), tea.WithOutput(opts.Output),
+		tea.WithEnvironment(opts.Environ), tea.WithInput(opts.Input), tea.WithOutput(opts.Output), tea.WithFilter(currentSize(opts.Output)),
 	}
 	// NO_COLOR counts whatever its value, and Bubble Tea takes only those that parse as true.
 	if uv.Environ(opts.Environ).Getenv("NO_COLOR") != "" {
 		options = append(options, tea.WithColorProfile(colorprofile.ASCII))
 	}
-	_, err := tea.NewProgram(m, options...).Run()
+	program := tea.NewProgram(m, options...)
+	followResizes(work, program)
+	_, err := program.Run()
 	return m.launch, err
 }

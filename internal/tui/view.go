@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+
+	"github.com/hangar-project/hangar/internal/display"
 )
 
 func (m *model) View() tea.View {
@@ -37,7 +39,7 @@ func (m *model) header() string {
 	if m.viewer != nil {
 		return m.fit(left+m.dim.on(m.line(m.viewer.session.ID)), m.screen.width)
 	}
-	left += plural(m.list.Total, "session")
+	left += display.Count(m.list.Total, "session")
 	if m.list.project != "" {
 		left += " in " + m.project(m.list.project).on(m.line(m.list.project))
 	}

@@ -144,7 +144,7 @@ func (m *model) findNext(way direction, wrapped bool) tea.Cmd {
 		return n.mayBeIn(s, items) && slices.ContainsFunc(s.lines(items), func(l line) bool { return len(n.within(l)) > 0 })
 	}
 	m.say("Searching… Esc stops.")
-	return m.seek(place, way, goal{clueOf(n.text), wanted}, func() {
+	return m.seek(place, way, goal{cluesOf(n.text), wanted}, func() {
 		v.hit = v.next(v.entry(way), way, v.matches)
 		if v.centre(); wrapped {
 			m.say("Went on from the other end.")

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"regexp"
+	"os"
 	"strings"
 
 	"github.com/hangar-project/hangar/internal/home"
@@ -23,8 +23,6 @@ const version = 1
 
 // ErrTooLarge means that the work was not saved, so its folder is the only copy.
 var ErrTooLarge = fmt.Errorf("the unpushed work is larger than %d MiB and is not saved; push it, or ignore large files in .gitignore", MaxBytes>>20)
-
-var validObject = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 
 // header is the first line of protocol.ChangesFile. A git pack of the objects that no remote has follows.
 type header struct {
@@ -48,7 +46,7 @@ func (git Git) IsRepository(ctx context.Context, dir string) bool {
 
 // Capture saves the unpushed work of the repository around dir in a session's folder, from where it syncs.
 // For a server's workspace that includes branches that are not checked out. It changes no file, branch or index of
-// the repository, and leaves the session alone if the work is as it was.
+// the repository, and leaves the session alone if the work is as it was. The caller has to run as the repository's owner.
 func (git Git) Capture(ctx context.Context, dir string, workspace bool, session *home.Session) error {
 	r := &repository{git: git, dir: dir}
 	h := header{Version: version, Workspace: workspace, Branches: map[string]string{}}
@@ -106,11 +104,11 @@ func (git Git) Capture(ctx context.Context, dir string, workspace bool, session 
 // The commit has a fixed author and time, so the same files give the same commit.
 func (r *repository) commitWork(ctx context.Context, h *header, session string) (dirty bool) {
 	index := r.run(ctx, nil, "rev-parse", "--path-format=absolute", "--git-path", "hangar-index-"+session)
-	staged, ok := r.try(ctx, "write-tree")
+	staged, ok := r.stagedTree(ctx, index+"-staged")
 	if !ok {
 		staged = h.Head // There is a merge with conflicts.
 	}
-	r.env = []string{"GIT_INDEX_FILE=" + index}
+	r.useIndex(index)
 	for _, role := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
 		r.env = append(r.env, role+"NAME=Hangar", role+"EMAIL=hangar@localhost", role+"DATE=@1 +0000")
 	}
@@ -124,6 +122,32 @@ func (r *repository) commitWork(ctx context.Context, h *header, session string) 
 	}
 	h.Work = r.run(ctx, nil, commit...)
 	return tree != base
+}
+
+// stagedTree writes the tree of the repository's index, from a copy: git locks the index that it reads, which
+// would get in the way of its user, and for good if git were killed.
+func (r *repository) stagedTree(ctx context.Context, scratch string) (tree string, ok bool) {
+	original := r.run(ctx, nil, "rev-parse", "--path-format=absolute", "--git-path", "index")
+	if r.err != nil {
+		return "", false
+	}
+	defer os.Remove(scratch)
+	staged, err := os.ReadFile(original)
+	if err == nil {
+		r.err = os.WriteFile(scratch, staged, 0o600)
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		r.err = err
+	}
+	r.useIndex(scratch)
+	return r.try(ctx, "write-tree")
+}
+
+// useIndex has git work on an index that is Hangar's alone. A lock on it was left by a capture that was killed.
+func (r *repository) useIndex(path string) {
+	if r.err == nil {
+		_ = os.Remove(path + ".lock") // Git reports one that stays.
+		r.env = []string{"GIT_INDEX_FILE=" + path}
+	}
 }
 
 // Saved returns a line that identifies the work that a session carries, or nil if it carries none.
@@ -147,51 +171,4 @@ func (b *bounded) Write(data []byte) (int, error) {
 		return 0, ErrTooLarge
 	}
 	return b.w.Write(data)
-}
-
-// Restore puts the work that a session carries into a fresh clone, and reports whether there was any.
-// Staged changes come back unstaged. It refuses a repository that has unpushed work of its own.
-func (git Git) Restore(ctx context.Context, dir string, session *home.Session) (bool, error) {
-	file, err := session.Open(protocol.ChangesFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	if err != nil {
-		return false, err
-	}
-	defer file.Close()
-	r, pack := &repository{git: git, dir: dir}, bufio.NewReaderSize(io.LimitReader(file, 2*MaxBytes), 1<<20)
-	var h header
-	if line, _ := pack.ReadSlice('\n'); json.Unmarshal(line, &h) != nil || !r.valid(ctx, h) {
-		return false, fmt.Errorf("%s of session %s is damaged or of another version", protocol.ChangesFile, session.ID)
-	}
-	own := r.run(ctx, nil, "status", "--porcelain", "--untracked-files=normal") +
-		r.run(ctx, nil, "rev-list", "--max-count=1", "--ignore-missing", "HEAD", "--branches", "--not", "--remotes")
-	if own != "" {
-		return false, fmt.Errorf("%s has unpushed work of its own; push it, or use a fresh clone", dir)
-	}
-	r.run(ctx, pack, "index-pack", "--stdin", "--fix-thin")
-	r.run(ctx, nil, "checkout", "--quiet", "--detach", h.Work)
-	for name, commit := range h.Branches {
-		r.run(ctx, nil, "update-ref", "refs/heads/"+name, commit)
-	}
-	if h.Branch != "" {
-		r.run(ctx, nil, "symbolic-ref", "HEAD", "refs/heads/"+h.Branch)
-	}
-	if h.Head != "" {
-		r.run(ctx, nil, "reset", "--quiet", "--mixed", h.Head)
-	} else {
-		r.run(ctx, nil, "read-tree", "--empty")
-	}
-	return r.err == nil, r.err
-}
-
-func (r *repository) valid(ctx context.Context, h header) bool {
-	for name, commit := range h.Branches {
-		if !validObject.MatchString(commit) || !r.validBranch(ctx, name) {
-			return false
-		}
-	}
-	return h.Version == version && validObject.MatchString(h.Work) && (h.Head == "" || validObject.MatchString(h.Head)) &&
-		(h.Branch == "" || r.validBranch(ctx, h.Branch))
 }

@@ -9,7 +9,8 @@ import (
 
 // RequireCaptured names the work in a repository that Capture leaves out, if there is any.
 func (git Git) RequireCaptured(ctx context.Context, dir string) error {
-	r := &repository{git: git, dir: dir}
+	// Otherwise git status locks the index to refresh it.
+	r := &repository{git: git, dir: dir, env: []string{"GIT_OPTIONAL_LOCKS=0"}}
 	if _, stashed := r.try(ctx, "rev-parse", "--quiet", "--verify", "refs/stash"); stashed {
 		return errors.New("stashes are not saved; commit them or apply them")
 	}

@@ -24,8 +24,8 @@ type Command struct {
 }
 
 // Git runs git, and returns an error with git's own words if it fails. A repository can make git run any
-// program, so a privileged worker passes one that runs as the repository's owner. This package touches a
-// repository through nothing else.
+// program, so a privileged worker passes one that runs as the repository's owner. Capture aside, this package
+// touches a repository through nothing else.
 type Git func(context.Context, Command) error
 
 // Local runs the git on the PATH as this process's user, in the given environment.

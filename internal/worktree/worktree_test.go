@@ -63,3 +63,17 @@ func TestUnpushedWorkComesBackOnAFreshClone(t *testing.T) {
 	require.ErrorIs(t, capture(), worktree.ErrTooLarge)
 	require.FileExists(t, saved)
 }
+
+func TestACaptureDoesNotNeedTheRepositorysOwnIndex(t *testing.T) {
+	m := rig.NewMachine(t, rig.Hub(t))
+	m.Output("sh", "-ec", `git init -q old; git init -q new; cd old
+		echo forced >.gitignore; touch forced; git add -f forced; touch .git/index.lock`)
+	session, err := home.Home{Dir: m.CopilotHome}.Create("s")
+	require.NoError(t, err)
+	defer session.Close()
+	git := worktree.Local(m.Environ())
+	require.NoError(t, git.Capture(t.Context(), filepath.Join(m.Work, "old"), true, session))
+	_, err = git.Restore(t.Context(), filepath.Join(m.Work, "new"), session)
+	require.NoError(t, err)
+	require.FileExists(t, filepath.Join(m.Work, "new", "forced"))
+}

@@ -15,8 +15,10 @@ export const apps = {
       message: '[aria-label="Message"]',
       conversation: '[role="log"][aria-label="Conversation"]',
       panel: 'dialog',
+      scroller: '.scroller',
+      filter: '[aria-label="Filter files"]',
     },
-    buttons: { send: 'Send', sessions: 'Sessions' },
+    buttons: { send: 'Send', sessions: 'Sessions', showAll: 'Show all', changes: 'Changes' },
   },
   unleashed: {
     async signIn(request) {

@@ -59,6 +59,20 @@ export function installProbe({ selectors, buttons }) {
       return answered;
     },
     openPanel: async (title) => timeClick(await button('sessions'), 'panel', title),
+    press: async (which, part, text) => timeClick(await button(which), part, text),
+    async scrollBackTo(text) {
+      const [appeared, began] = [shown('conversation', text), performance.now()];
+      const scrolling = setInterval(() => document.querySelector(selectors.scroller).scrollTo(0, 0), 5);
+      return (await appeared.finally(() => clearInterval(scrolling))) - began;
+    },
+    async showDiff(file, text) {
+      const began = performance.now();
+      document.querySelector(selectors.filter).focus();
+      document.execCommand('insertText', false, file);
+      const row = await until(() => document.querySelector(`${selectors.panel} summary[title$="${file}"]`));
+      await timeClick(row, 'panel', text);
+      return performance.now() - began;
+    },
     async openSession(title, text) {
       if (!buttons.resume) return timeClick(listed(title), 'conversation', text);
       listed(title).click();

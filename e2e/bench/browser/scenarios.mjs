@@ -1,12 +1,7 @@
 // Each scenario returns its figures, in milliseconds or kilobytes. A page's times count from its navigation.
 import assert from 'node:assert/strict';
-
-async function openIdle(newDevice) {
-  const device = await newDevice();
-  await device.page.goto('/', { waitUntil: 'networkidle' });
-  await device.page.evaluate(() => globalThis.probe.ready());
-  return device;
-}
+import { metricsOf, openIdle } from './device.mjs';
+import * as scale from './scale.mjs';
 
 /** Opens the app and sends a prompt the moment that it can be typed. */
 async function firstToken({ newDevice, phone }) {
@@ -35,11 +30,7 @@ async function stream({ newDevice, hub, tokens }) {
     socket += Buffer.byteLength(response.payloadData);
   });
   await devtools.send('Network.enable');
-  await devtools.send('Performance.enable');
-  const busy = async () => {
-    const { metrics } = await devtools.send('Performance.getMetrics');
-    return metrics.find(({ name }) => name === 'TaskDuration').value * 1000;
-  };
+  const busy = async () => 1000 * (await metricsOf(devtools)).TaskDuration;
 
   const before = await busy();
   const shown = await page.evaluate(
@@ -74,4 +65,4 @@ async function devices({ newDevice, count }) {
   return {};
 }
 
-export const scenarios = { firstToken, stream, panel, openSession, devices };
+export const scenarios = { firstToken, stream, panel, openSession, devices, ...scale };

@@ -50,6 +50,17 @@ export class Chat {
     return new Chat(page);
   }
 
+  /** Records the names that the conversation's buttons change to, since some last only a moment. */
+  async recordLabels() {
+    const labels = await this.log.evaluateHandle((log) => {
+      const seen = [];
+      const observer = new MutationObserver((changes) => seen.push(...changes.map(({ target }) => target.ariaLabel)));
+      observer.observe(log, { subtree: true, attributeFilter: ['aria-label'] });
+      return seen;
+    });
+    return () => labels.jsonValue();
+  }
+
   distanceFromEnd() {
     return this.scroller.evaluate((box) => box.scrollHeight - box.clientHeight - box.scrollTop);
   }

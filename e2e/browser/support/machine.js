@@ -93,7 +93,8 @@ export class Machine {
 
   /** Has the real CLI run one turn, and returns the answer. */
   copilot(...args) {
-    return this.#run(cli, ['--allow-all', '--silent', ...args]);
+    // The full CLI also calls api.github.com, which no variable redirects. As its proxy, the stand-in refuses.
+    return this.#run(cli, ['--allow-all', '--silent', ...args], { HTTPS_PROXY: this.hubUrl });
   }
 
   /** Writes sessions into the Copilot home. */
@@ -107,8 +108,8 @@ export class Machine {
     await rm(this.home, { recursive: true, force: true, maxRetries: 5 });
   }
 
-  async #run(program, args) {
-    const running = promisify(execFile)(program, args, { cwd: this.work, env: this.env });
+  async #run(program, args, variables) {
+    const running = promisify(execFile)(program, args, { cwd: this.work, env: { ...this.env, ...variables } });
     this.#children.push(running.child);
     running.child.stdin.end();
     return (await running).stdout.trim();

@@ -19,7 +19,12 @@ export function Notifications(): VNode {
     <Section title="Notifications">
       <Setting name={on ? 'On for this device' : 'Off for this device'} hint={hint}>
         {on && (
-          <button type="button" class="ghost" onClick={act(() => api('POST', 'push/test').then(() => setTried(true)))}>
+          <button
+            type="button"
+            class="ghost"
+            aria-disabled={busy}
+            onClick={act(() => api('POST', 'push/test').then(() => setTried(true)))}
+          >
             Try it
           </button>
         )}

@@ -23,14 +23,21 @@ export function followTaps(): void {
 
 /** Tells the worker, for as long as it is true, that a session which needs the user is being looked at. */
 export function reportLooks(): void {
-  const report = () => {
-    const session = conversation.value.id;
-    const needed = needs.value.some((entry) => entry.session === session);
+  const look = (session: string) => {
     // A report that fails is followed by the next.
-    if (needed && !document.hidden && connection.state.peek() === 'open') {
-      connection.request('look', { session }).catch(() => {});
-    }
+    if (!document.hidden && connection.state.peek() === 'open') connection.request('look', { session }).catch(() => {});
+  };
+  const report = () => {
+    const { id } = conversation.value;
+    if (needs.value.some((entry) => entry.session === id)) look(id);
   };
   effect(report);
+  // The user may see a turn end, and leave, before the inbox lists it. A short turn is never painted as working, so
+  // every state at rest counts. Those change too seldom to matter to the limit on requests.
+  effect(() => {
+    const { id, session, untouched } = conversation.value;
+    const status = session.value?.status;
+    if ((status === 'idle' || status === 'interrupted') && !untouched.peek()) look(id);
+  });
   setInterval(report, SeenIntervalSeconds * 1000);
 }

@@ -7,6 +7,8 @@ import { load, save } from '../state/storage';
 const CHOICE = 'notifications';
 
 export const pushing = signal(false);
+/** The renewal that is under way. A second beside it would replace its subscription. */
+let renewal: Promise<void> | undefined;
 
 /** Why this browser cannot be notified, and what to do about it. */
 export function obstacle(): string | undefined {
@@ -46,7 +48,11 @@ export async function turnOff(): Promise<void> {
 
 /** Subscribes again after a new sign-in, a new key on the server or a subscription that the push service ended. */
 export async function renewPush(): Promise<void> {
-  if (wanted()) await subscribe();
+  if (!wanted() || pushing.value) return;
+  renewal ??= subscribe().finally(() => {
+    renewal = undefined;
+  });
+  await renewal;
 }
 
 async function subscribe(): Promise<void> {
@@ -54,11 +60,12 @@ async function subscribe(): Promise<void> {
   let subscription = await pushManager.getSubscription();
   if (!subscription || subscription.endpoint !== endpoint || !madeWith(subscription, key)) {
     // One that the server does not have may be dead, or have been another user's.
+    const replaces = subscription?.endpoint;
     await subscription?.unsubscribe();
     subscription = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: key }).catch((error) => {
       throw new Error(`The browser could not reach its push service. ${error.message}`);
     });
-    await api('PUT', 'push', subscription);
+    await api('PUT', 'push', { ...subscription.toJSON(), replaces });
   }
   pushing.value = true;
 }

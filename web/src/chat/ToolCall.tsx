@@ -61,7 +61,8 @@ function Body({ item }: { item: Item }): VNode {
           {output && <pre>{output}</pre>}
         </div>
       )}
-      {clipped && status !== 'running' && (
+      {clipped && whole && <p class="muted">This is past the limit of 2 MB. Export the session to get all of it.</p>}
+      {clipped && !whole && status !== 'running' && (
         <button type="button" class="ghost" onClick={showAll}>
           Show all
         </button>

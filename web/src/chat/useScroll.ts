@@ -52,7 +52,9 @@ export function useScroll(firstRow: string | undefined, destination: { item?: st
   }, []);
 
   // Safari has no scroll anchoring, and no browser anchors at the very top. This runs before the DOM changes.
-  const anchor = state.firstRow === firstRow ? null : scroller.current?.querySelector('.item');
+  const find = (selector: string) => scroller.current?.querySelector(selector);
+  const anchor =
+    state.firstRow === firstRow ? null : (find(`[data-item="${CSS.escape(firstRow ?? '')}"]`) ?? find('.item'));
   const anchorTop = anchor?.getBoundingClientRect().top ?? 0;
   state.firstRow = firstRow;
   useLayoutEffect(() => {

@@ -8,13 +8,11 @@ import { Glyph, type GlyphName } from './Glyph';
 import { pickFiles, Recognition, withSpeech } from './hooks';
 import './add.css';
 
-/** Types the character that opens a list. The dialog has to give the focus back first. */
+/** Types the character that opens a list. */
 function begin(sign: string): void {
-  requestAnimationFrame(() => {
-    const at = sign === '/' ? 0 : field.selectionEnd;
-    const [before, after] = [draft.text.value[at - 1], draft.text.value[at]].map((next) => (next?.trim() ? ' ' : ''));
-    replaceText(at, at, before + sign + after, after?.length);
-  });
+  const at = sign === '/' ? 0 : field.selectionEnd;
+  const [before, after] = [draft.text.value[at - 1], draft.text.value[at]].map((next) => (next?.trim() ? ' ' : ''));
+  replaceText(at, at, before + sign + after, after?.length);
 }
 
 export function Panel(): VNode {
@@ -39,7 +37,9 @@ export function Panel(): VNode {
 }
 
 function Choice({ icon, label, run }: { icon: GlyphName; label: string; run(): void }): VNode {
-  const choose = () => {
+  const choose = (event: Event) => {
+    // Nothing else can take the focus while the dialog is open, and its removal comes only with the next render.
+    (event.currentTarget as Element).closest('dialog')?.close();
     closePanel();
     run();
   };

@@ -95,8 +95,8 @@ function List({ word, source, dismiss }: { word: Word; source: Source; dismiss()
       else if (step !== undefined && chosen)
         setMoved({ query: word.query, index: (active + step) % suggestions.length });
       else if (takes && current && chosen) choose(chosen);
-      // Only a list that answers at once, over a live connection, may hold a message back.
-      else if (takes && !current && !source.pause && connection.state.value === 'open')
+      // With no choice showing, only a list that answers at once, over a live connection, may hold a message back.
+      else if (takes && !current && (chosen || (!source.pause && connection.state.value === 'open')))
         early.current = { ...word, key };
       else return;
       event.preventDefault();

@@ -25,6 +25,14 @@ export function withUploads(use: (uploads: typeof import('./uploads')) => unknow
   import('./uploads').then(use, unloaded);
 }
 
+/** What was picked, dropped or pasted, until it has joined the draft or been refused. */
+export const arriving = new Set<Promise<unknown>>();
+
+function bring(attach: (uploads: typeof import('./uploads')) => unknown, failed = unloaded): void {
+  const arrival = import('./uploads').then(attach, failed).finally(() => arriving.delete(arrival));
+  arriving.add(arrival);
+}
+
 export function withSpeech(use: (speech: typeof import('./speech')) => unknown): void {
   import('./speech').then(use, unloaded);
 }
@@ -48,14 +56,14 @@ export function listenForInput(field: HTMLTextAreaElement): void {
   picker.onchange = () => {
     const files = [...(picker.files ?? [])];
     picker.value = '';
-    withUploads(({ attachPicked }) => attachPicked(files));
+    bring(({ attachPicked }) => attachPicked(files));
   };
 
   // A transfer can be read only during its event.
   const take = (event: Event, { items }: DataTransfer) => {
     event.preventDefault();
     const found = [...items].map((item) => ({ entry: item.webkitGetAsEntry(), file: item.getAsFile() }));
-    withUploads(({ attachDropped }) => attachDropped(found));
+    bring(({ attachDropped }) => attachDropped(found));
   };
   field.onpaste = (event) => {
     const data = event.clipboardData;
@@ -63,7 +71,7 @@ export function listenForInput(field: HTMLTextAreaElement): void {
     const text = data.getData('text/plain');
     if (tooLong(text)) {
       event.preventDefault();
-      import('./uploads').then(
+      bring(
         ({ attachText }) => attachText('pasted.txt', text),
         () => draft.set(draft.text.value + text),
       );

@@ -1,12 +1,22 @@
 // Tokens become elements directly, so the model's text is never handed to the browser as HTML.
 // The one exception is HTML that the model wrote, which goes through the sanitiser in RawHtml.
-import { Lexer, type MarkedToken, Parser, type Token, type Tokens } from 'marked';
+import { Lexer, type MarkedToken, Parser, Renderer, type Token, type Tokens } from 'marked';
 import { type ComponentChild, h } from 'preact';
 import { lazy } from '../ui/lazy';
 import { CodeBlock } from './CodeBlock';
 import { isFormatting, safeUrl } from './safe';
 
 const rawHtml = lazy(() => import('./RawHtml'));
+
+/** An image is shown as a link: loading it would tell its host whatever the model put in the address. */
+const imageLabel = ({ text, href }: Tokens.Image): string => `Image: ${text || href}`;
+
+/** Writes the Markdown around a model's HTML as HTML too. */
+const renderer = new Renderer();
+renderer.image = (image) => {
+  const text = imageLabel(image);
+  return renderer.link({ ...image, type: 'link', tokens: [{ type: 'text', raw: text, text }] });
+};
 
 export function lex(text: string): Token[] {
   return Lexer.lex(text, { gfm: true, breaks: true });
@@ -66,7 +76,7 @@ function renderInlines(tokens: Token[]): ComponentChild {
   const tags = tokens.filter(({ type }) => type === 'html');
   // Anything else that looks like a tag, such as the <T> of List<T>, is far more likely meant as text.
   if (tags.length === 0 || !tags.every(({ raw }) => isFormatting(raw))) return tokens.map(renderInline);
-  return <Html html={Parser.parseInline(tokens)} source={tokens.map(({ raw }) => raw).join('')} />;
+  return <Html html={Parser.parseInline(tokens, { renderer })} source={tokens.map(({ raw }) => raw).join('')} />;
 }
 
 function renderInline(inline: Token): ComponentChild {
@@ -89,8 +99,7 @@ function renderInline(inline: Token): ComponentChild {
     case 'link':
       return token.autolink ? link(token.href, token.text) : link(decode(token.href), renderInlines(token.tokens));
     case 'image':
-      // Loading it would tell its host whatever the model put in the address.
-      return link(decode(token.href), `Image: ${token.text || token.href}`);
+      return link(decode(token.href), imageLabel(token));
     default:
       return token.raw;
   }

@@ -27,8 +27,11 @@ const signIn: Screen = lazy(() => import('./SignIn'));
 export type PanelName = keyof typeof panels;
 
 export const panel = signal<PanelName | undefined>(undefined);
+/** What was typed while the panel was loading. */
+export const typedAhead = signal('');
 
 export function openPanel(name: PanelName): void {
+  typedAhead.value = '';
   panel.value = name;
 }
 

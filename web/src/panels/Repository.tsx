@@ -88,6 +88,7 @@ function Chooser({ label, icon, entries, offer, failure, onPick, onBack }: Choos
     <form class="dialog-body" onSubmit={submit}>
       <input
         ref={focusOnce}
+        autofocus
         class="field"
         aria-label={label}
         placeholder={label}
@@ -119,7 +120,7 @@ function Chooser({ label, icon, entries, offer, failure, onPick, onBack }: Choos
   );
 }
 
-/** The dialog opens after its content has been mounted, and takes the focus for itself. */
+/** A dialog heeds autofocus only as it opens, and the second step's field comes later. */
 function focusOnce(input: HTMLInputElement | null): void {
-  requestAnimationFrame(() => input?.focus());
+  input?.focus();
 }

@@ -1,6 +1,6 @@
 // The app's store: the connection, the session on the screen, and what the user can do with them.
 import { batch, signal } from '@preact/signals';
-import { tooLong, withUploads } from '../input/hooks';
+import { arriving, tooLong, withUploads } from '../input/hooks';
 import { Connection } from '../net/connection';
 import { Refusal } from '../net/failure';
 import type { Attachment, InboxEntry, Message, Models, Options, PromptArgs } from '../protocol';
@@ -55,6 +55,10 @@ export function newChat(): void {
 
 /** Sends a text with the draft's attachments, and reports whether it has left the composer. */
 export function send(text: string): boolean {
+  if (arriving.size > 0) {
+    void sendAfterArrivals();
+    return false;
+  }
   const attached = draft.attached.value;
   if (!text.trim() && attached.length === 0) return false;
   if (tooLong(text) || attached.some(({ pending }) => pending)) {
@@ -69,6 +73,14 @@ export function send(text: string): boolean {
     );
   });
   return true;
+}
+
+async function sendAfterArrivals(): Promise<void> {
+  const current = conversation.value;
+  complaint.value = '';
+  await Promise.all(arriving);
+  // A complaint means that something was not attached, and the user may not want to send without it.
+  if (conversation.value === current && !complaint.value) send(draft.text.value);
 }
 
 /** Sends a prompt, now or when the connection is back. */

@@ -1,6 +1,6 @@
 import { batch, computed, signal } from '@preact/signals';
 import type { Connection } from '../net/connection';
-import type { Refusal } from '../net/failure';
+import { Refusal } from '../net/failure';
 import type { Options, Session, Update, WatchArgs, Where } from '../protocol';
 import type { Outbox } from './outbox';
 import { Transcript } from './transcript';
@@ -30,6 +30,8 @@ export class Conversation {
   #outbox: Outbox;
   #cursor?: string;
   #unpainted: Update[] = [];
+  /** What `fresh` is made of: the options that it began with, then each choice that has not been refused. */
+  #choices?: Set<Options>;
 
   constructor(
     readonly id: string,
@@ -60,11 +62,21 @@ export class Conversation {
 
   async configure(options: Options): Promise<void> {
     const fresh = this.fresh.value;
-    // The first prompt carries a new chat's options, so they can be chosen without a connection.
-    if (!fresh || (this.#connection.state.value === 'open' && !this.failure.value)) {
-      await this.#connection.request('configure', { session: this.id, options });
-    }
-    if (this.fresh.value) this.fresh.value = { ...this.fresh.value, ...options };
+    const ask = () => this.#connection.request('configure', { session: this.id, options });
+    if (!fresh) return void (await ask());
+
+    // The first prompt carries a new chat's options, and they override the worker's. So a choice counts at once,
+    // and needs no connection until that prompt has been sent.
+    const choices = this.#choices ?? new Set([fresh]);
+    this.#choose(choices.add(options));
+    const carried = this.untouched.value;
+    if ((carried && this.#connection.state.value !== 'open') || this.failure.value) return;
+    await ask().catch((error) => {
+      if (carried && !(error instanceof Refusal)) return;
+      choices.delete(options);
+      this.#choose(choices);
+      throw error;
+    });
   }
 
   async loadEarlier(before: string): Promise<void> {
@@ -91,6 +103,11 @@ export class Conversation {
   jumpToLatest(): void {
     this.transcript.showLatest();
     this.destination.value = {};
+  }
+
+  #choose(choices: Set<Options>): void {
+    this.#choices = choices;
+    if (this.fresh.value) this.fresh.value = Object.assign({}, ...choices);
   }
 
   #paint(): void {

@@ -6,6 +6,8 @@ export interface Row {
   id: string;
   parent?: string;
   item: Signal<Item>;
+  /** The place before the row, if a page starts with it. */
+  place?: string;
 }
 
 /** Rows without gaps, with the places to read on from. */
@@ -19,18 +21,29 @@ function rowOf(item: Item): Row {
   return { id: item.id, parent: item.parent, item: signal(item) };
 }
 
+function rowsOf({ items, before }: Page): Row[] {
+  return (items ?? []).map((item, index) => ({ ...rowOf(item), place: index === 0 ? before : undefined }));
+}
+
+/** Past about so many rows, paging lets go of those at the far end. Each that is held slows every later page. */
+const HELD_ROWS = 250;
+
 /** The items of one session that the browser holds. */
 export class Transcript {
   /** The end of the conversation, which updates change. */
   #live = signal<Stretch>({ rows: [] });
   #byId = new Map<string, Row>();
-  /** An older stretch that a search opened. It is shown instead until paging forward joins the two. */
+  /** An older stretch that a search or paging back opened. It is shown instead until paging forward joins the two. */
   #past = signal<Stretch | undefined>(undefined);
 
   readonly shown = computed<Stretch>(() => this.#past.value ?? this.#live.value);
 
-  replace({ items, before }: Page): void {
-    this.#setLive({ rows: (items ?? []).map(rowOf), before });
+  replace(page: Page): void {
+    this.#setLive({ rows: rowsOf(page), before: page.before });
+    // After a rewind, an older stretch may hold turns that are gone.
+    const last = this.#past.value?.rows.at(-1);
+    const joined = this.#past.value?.rows.some(({ id }) => this.#byId.has(id));
+    if (joined || (last?.item.value.at ?? 0) > (page.items?.at(-1)?.at ?? 0)) this.showLatest();
   }
 
   apply({ put, to = '', add = '', end }: Change): void {
@@ -45,21 +58,25 @@ export class Transcript {
     }
   }
 
-  prepend({ items, before }: Page): void {
+  prepend(page: Page): void {
+    const { before } = page;
     const shown = this.shown.value;
     const held = new Set(shown.rows.map(({ id }) => id));
-    const rows = [...(items ?? []).filter(({ id }) => !held.has(id)).map(rowOf), ...shown.rows];
-    if (this.#past.value) this.#past.value = { ...shown, rows, before };
+    const rows = [...rowsOf(page).filter(({ id }) => !held.has(id)), ...shown.rows];
+    const cut = rows.findIndex(({ place }, index) => place && index >= HELD_ROWS);
+    if (cut > 0) this.#past.value = { rows: rows.slice(0, cut), before, after: rows[cut]?.place };
+    else if (this.#past.value) this.#past.value = { ...shown, rows, before };
     else this.#setLive({ rows, before });
   }
 
   /** Shows a page from the middle of the conversation, or adds the next one to it. */
   readOn(page: Page): void {
     const { rows: earlier, before } = this.#past.value ?? { rows: [], before: page.before };
-    const rows = [...earlier, ...(page.items ?? []).map(rowOf)];
+    const rows = [...earlier, ...rowsOf(page)];
     const joint = rows.findIndex(({ id }) => this.#byId.has(id));
     if (joint < 0 && page.after) {
-      this.#past.value = { rows, before, after: page.after };
+      const cut = rows.findLastIndex(({ place }, index) => place && rows.length - index >= HELD_ROWS);
+      this.#past.value = { rows: rows.slice(Math.max(cut, 0)), before: rows[cut]?.place ?? before, after: page.after };
       return;
     }
     const live = this.#live.value.rows;

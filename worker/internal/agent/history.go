@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
+	"unicode/utf16"
 
 	"github.com/github/copilot-sdk/go/rpc"
 
@@ -53,11 +55,14 @@ func (s *Session) Rewind(ctx context.Context, prompt string, files bool) error {
 }
 
 // Fork copies a session up to just before a prompt, or all of it, and returns the copy's id.
-func (r *Runtime) Fork(ctx context.Context, id, before, name string) (string, error) {
+func (r *Runtime) Fork(ctx context.Context, id, before, title string) (string, error) {
 	p, err := r.ready(ctx)
 	if err != nil {
 		return "", err
 	}
+	// The runtime refuses a name with a double quote, or of more than 100 UTF-16 units.
+	units := utf16.Encode([]rune(strings.ReplaceAll(title, `"`, "'")))
+	name := strings.TrimRight(string(utf16.Decode(units[:min(len(units), 80)])), " \uFFFD") + " (fork)"
 	request := &rpc.SessionsForkRequest{SessionID: id, Name: &name}
 	if before != "" {
 		request.ToEventID = &before

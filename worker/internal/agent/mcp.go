@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -23,6 +22,9 @@ const (
 	serverPatience = 10 * time.Second
 	// testTimeout leaves time for a server that npx has to download.
 	testTimeout = 45 * time.Second
+	// signInPatience is the time that the runtime gets to try the sign-in that the Copilot CLI has stored for a
+	// server. Meanwhile it says that the server needs one, and would run a prompt without it.
+	signInPatience = 3 * time.Second
 )
 
 // serverConfig sends a server as it is. The SDK's own types cannot say sse, and its interface is closed.
@@ -38,9 +40,14 @@ type servers struct {
 	// These do not change once the session is open. others is set if there is any server but GitHub's.
 	secrets protocol.Setup
 	others  bool
+	// remote names those for which the CLI may have stored a sign-in, and opened is when they began to connect.
+	remote []string
+	opened time.Time
 
 	mu       sync.Mutex
 	statuses map[string]protocol.ServerStatus
+	// challenged is when a server last began to ask for a sign-in.
+	challenged time.Time
 }
 
 func (t *servers) set(name string, status rpc.MCPServerStatus, cause string) {
@@ -48,6 +55,9 @@ func (t *servers) set(name string, status rpc.MCPServerStatus, cause string) {
 	defer t.mu.Unlock()
 	if t.statuses == nil {
 		t.statuses = map[string]protocol.ServerStatus{}
+	}
+	if status == rpc.MCPServerStatusNeedsAuth && t.statuses[name].Status != string(status) {
+		t.challenged = time.Now()
 	}
 	t.statuses[name] = protocol.ServerStatus{Status: string(status), Error: setup.Redact(t.secrets, cause)}
 }
@@ -84,15 +94,18 @@ func (r *Runtime) addServers(s *Session, c *copilot.SessionConfig, k kit) {
 			s.servers.set(server.Name, rpc.MCPServerStatusFailed, err.Error())
 		} else {
 			c.MCPServers[server.Name], s.servers.others = config, true
+			if relayed := config.server.URL != server.URL; server.URL != "" && !relayed {
+				s.servers.remote = append(s.servers.remote, server.Name)
+			}
 		}
 	}
 }
 
-func (r *Runtime) serverConfig(server toolkit.Server) (copilot.MCPServerConfig, error) {
+func (r *Runtime) serverConfig(server toolkit.Server) (serverConfig, error) {
 	if server.URL != "" {
 		address, headers, err := r.options.Box.Relay(server.URL)
 		if err != nil {
-			return nil, err
+			return serverConfig{}, err
 		}
 		own := server.Headers
 		server.URL, server.Headers = address, map[string]string{}
@@ -104,6 +117,7 @@ func (r *Runtime) serverConfig(server toolkit.Server) (copilot.MCPServerConfig, 
 
 // connectServers starts the servers now, where the runtime would wait for the first prompt.
 func (s *Session) connectServers() {
+	s.servers.opened = time.Now()
 	if s.servers.others {
 		go func() {
 			ctx, cancel := context.WithTimeout(context.Background(), testTimeout)
@@ -124,89 +138,21 @@ func (s *Session) limitServerWait() {
 	}
 }
 
-// TestServer connects to one server as a session in the directory would, and lists its tools.
-func (r *Runtime) TestServer(ctx context.Context, cwd, name string) (protocol.ServerStatus, error) {
-	spec := Spec{Options: protocol.Options{Cwd: cwd}}
-	p, token, err := r.signedInOrOwn(ctx, &spec)
-	if err != nil {
-		return protocol.ServerStatus{}, err
+// awaitSignIns keeps the first prompt from getting ahead of a remote server's sign-in.
+func (s *Session) awaitSignIns(ctx context.Context) {
+	for ctx.Err() == nil && s.servers.signingIn() {
+		time.Sleep(10 * time.Millisecond)
 	}
-	k, c := r.kit(cwd), r.sessionConfig(spec, token)
-	c.EnableFileHooks, c.DisabledMCPServers = new(false), []string{protocol.GitHubServer}
-	r.addProviders(c, k, spec)
-	r.followToken(c)
-	all, _ := toolkit.Servers(r.options.Box, k.Setup, k.root)
-	at := slices.IndexFunc(all, func(server toolkit.Server) bool { return server.Name == name })
-	if at < 0 {
-		return protocol.ServerStatus{}, protocol.Errorf(protocol.CodeNotFound, "There is no MCP server named %.60q.", name)
-	}
-	if reason := k.blocked(all[at].Source); reason != "" {
-		return protocol.ServerStatus{}, protocol.Errorf(protocol.CodeForbidden, "%s", reason)
-	}
-	config, err := r.serverConfig(all[at])
-	if err != nil {
-		return protocol.ServerStatus{}, err
-	}
-	c.MCPServers = map[string]copilot.MCPServerConfig{name: config}
-	for _, other := range slices.Delete(all, at, at+1) {
-		c.DisabledMCPServers = append(c.DisabledMCPServers, other.Name)
-	}
-	status, err := probe(ctx, p.client, c, name)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return status, protocol.Errorf(protocol.CodeUnavailable, "%s did not answer within %.0f s.", name, testTimeout.Seconds())
-	}
-	if err != nil {
-		return status, explain("The server could not be tested: %s", err)
-	}
-	status.Error = setup.Redact(k.Setup, status.Error)
-	return status, nil
 }
 
-// probe uses a session that never gets a prompt, since only a session can connect to a server.
-func probe(ctx context.Context, client *copilot.Client, c *copilot.SessionConfig, name string) (status protocol.ServerStatus, err error) {
-	// A session whose creation was cut off could not be deleted.
-	lasting, release := context.WithTimeout(context.WithoutCancel(ctx), 2*testTimeout)
-	defer release()
-	session, err := client.CreateSession(lasting, c)
-	if err != nil {
-		return status, err
-	}
-	defer func() { _ = client.DeleteSession(lasting, session.SessionID) }() // An empty one is not listed anyway.
-	ctx, cancel := context.WithTimeout(ctx, testTimeout)
-	defer cancel()
-	if status, err = awaitServer(ctx, session, name); err != nil || status.Status != string(rpc.MCPServerStatusConnected) {
-		return status, err
-	}
-	tools, err := session.RPC.MCP.ListTools(ctx, &rpc.MCPListToolsRequest{ServerName: name})
-	if err != nil {
-		return status, err
-	}
-	for _, tool := range tools.Tools {
-		status.Tools = append(status.Tools, tool.Name)
-	}
-	return status, nil
-}
-
-// awaitServer asks again while a server is connecting: the runtime's list usually waits for it, but not always.
-func awaitServer(ctx context.Context, session *copilot.Session, name string) (protocol.ServerStatus, error) {
-	for {
-		list, err := session.RPC.MCP.List(ctx)
-		if err != nil {
-			return protocol.ServerStatus{}, cmp.Or(ctx.Err(), err)
-		}
-		at := slices.IndexFunc(list.Servers, func(server rpc.MCPServer) bool { return server.Name == name })
-		if at < 0 {
-			return protocol.ServerStatus{Status: string(rpc.MCPServerStatusFailed), Error: "Copilot does not accept this entry."}, nil
-		}
-		if server := list.Servers[at]; server.Status != rpc.MCPServerStatusPending {
-			return protocol.ServerStatus{Status: string(server.Status), Error: orZero(server.Error)}, nil
-		}
-		select {
-		case <-time.After(100 * time.Millisecond):
-		case <-ctx.Done():
-			return protocol.ServerStatus{}, ctx.Err()
-		}
-	}
+func (t *servers) signingIn() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.ContainsFunc(t.remote, func(name string) bool {
+		status := rpc.MCPServerStatus(cmp.Or(t.statuses[name].Status, string(rpc.MCPServerStatusPending)))
+		return status == rpc.MCPServerStatusPending && time.Since(t.opened) < signInPatience ||
+			status == rpc.MCPServerStatusNeedsAuth && time.Since(t.challenged) < signInPatience
+	})
 }
 
 func orZero[T any](p *T) (value T) {

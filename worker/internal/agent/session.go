@@ -125,6 +125,7 @@ func (s *Session) Send(ctx context.Context, prompt protocol.Prompt, attachments 
 	}
 	s.sent.Store(&prompt.ID)
 	s.limitServerWait()
+	s.awaitSignIns(ctx)
 	if mode == protocol.ModeFleet {
 		_, err := s.sdk.RPC.Fleet.Start(ctx, &rpc.FleetStartRequest{Prompt: &prompt.Text, Attachments: sdkAttachments(attachments)})
 		return err
@@ -160,8 +161,10 @@ func (s *Session) SetModel(ctx context.Context, model, effort string) error {
 
 // Rename gives the session the user's own name.
 func (s *Session) Rename(ctx context.Context, name string) error {
-	_, err := s.sdk.RPC.Name.Set(ctx, &rpc.NameSetRequest{Name: name})
-	return err
+	if _, err := s.sdk.RPC.Name.Set(ctx, &rpc.NameSetRequest{Name: name}); err != nil {
+		return explain("The session cannot take that name until its turn ends: %s", err)
+	}
+	return nil
 }
 
 // Note adds a line to the session's log that the model does not see.

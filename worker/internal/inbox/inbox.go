@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/hangar-project/hangar/internal/protocol"
+	"github.com/hangar-project/hangar/internal/wake"
 )
 
 const (
@@ -44,7 +45,8 @@ type Inbox struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	// unsaved wakes the goroutine that writes the file, which closes saved when it ends.
-	unsaved, saved chan struct{}
+	unsaved wake.Signal
+	saved   chan struct{}
 
 	mu      sync.Mutex
 	entries map[string]*entry
@@ -62,7 +64,7 @@ type entry struct {
 
 // Open returns the inbox as it was left.
 func Open(options Options) *Inbox {
-	b := &Inbox{Options: options, unsaved: make(chan struct{}, 1), saved: make(chan struct{}), entries: map[string]*entry{}}
+	b := &Inbox{Options: options, unsaved: wake.New(), saved: make(chan struct{}), entries: map[string]*entry{}}
 	b.ctx, b.cancel = context.WithCancel(context.Background())
 	b.load()
 	go b.keepSaved()
@@ -153,10 +155,7 @@ func (b *Inbox) changed(e *entry) {
 	if e.Need != "" {
 		b.OnChange()
 	}
-	select {
-	case b.unsaved <- struct{}{}:
-	default: // A save is to come anyway.
-	}
+	b.unsaved.Send()
 }
 
 func (b *Inbox) notify(e *entry) {

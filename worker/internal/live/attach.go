@@ -27,7 +27,9 @@ func (s *Session) attach(ctx context.Context) error {
 	opened, err := s.pool.Runtime.Open(ctx, *spec)
 	s.mu.Lock()
 	if err != nil {
-		s.run = nil
+		if s.run = nil; s.isDraft() {
+			s.removeDraft()
+		}
 		s.unlock()
 		return s.unlessDraft(err)
 	}
@@ -43,7 +45,7 @@ func (s *Session) attach(ctx context.Context) error {
 // mend repairs a damaged log and keeps the original. The runtime would repair it too, but it drops events
 // that the user can see in the transcript.
 func (s *Session) mend(ctx context.Context) error {
-	folder, err := s.pool.Home.Open(s.id)
+	folder, err := s.pool.Box.Copilot.Open(s.id)
 	if errors.Is(err, home.ErrNotFound) {
 		return nil
 	}

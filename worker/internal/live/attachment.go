@@ -57,7 +57,7 @@ func (s *Session) keepUploads(prompt protocol.Prompt) error {
 	if err != nil {
 		return err
 	}
-	folder, err := s.pool.Home.Create(s.id)
+	folder, err := s.pool.Box.Copilot.Create(s.id)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (s *Session) attachments(prompt protocol.Prompt, cwd string) []agent.Attach
 	for _, a := range prompt.Attachments {
 		// The agent can write to the journal, so the place is checked again.
 		if inside, err := upload.Place(a); err == nil || isReference(a) {
-			all = append(all, agent.Attachment{Attachment: a, Path: filepath.Join(s.pool.Home.Dir, home.SessionsDir, s.id, inside)})
+			all = append(all, agent.Attachment{Attachment: a, Path: filepath.Join(s.pool.Box.Copilot.Dir, home.SessionsDir, s.id, inside)})
 		}
 	}
 	if !strings.Contains(prompt.Text, "@") {

@@ -29,7 +29,7 @@ func (s *Session) keepContext() error {
 	if s.disk.context == "" || s.disk.log != nil {
 		return nil
 	}
-	folder, err := s.pool.Home.Open(s.id)
+	folder, err := s.pool.Box.Copilot.Open(s.id)
 	if err != nil {
 		return err
 	}

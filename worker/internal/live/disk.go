@@ -23,8 +23,10 @@ type disk struct {
 	// existed is set if the folder was there when the session was loaded.
 	existed    bool
 	hasContent bool
-	workspace  home.Workspace
-	title      string
+	// workspace is parsed from workspaceText.
+	workspace     home.Workspace
+	workspaceText string
+	title         string
 	// context stands in for the conversation of a session that came without its log.
 	context string
 	// log is nil if there is none. It has been read up to offset.
@@ -35,7 +37,6 @@ type disk struct {
 // look notices what other programs have done to the session.
 func (s *Session) look() {
 	s.mu.Lock()
-	s.readPlan()
 	var taken bool
 	var err error
 	switch {
@@ -44,6 +45,8 @@ func (s *Session) look() {
 		err = s.follow()
 	case !s.run.busy():
 		taken, err = s.takenOver()
+	default:
+		s.readPlan()
 	}
 	if err != nil && s.problem == nil {
 		s.failLocked(err)
@@ -59,7 +62,7 @@ func (s *Session) follow() error {
 	if !s.loaded {
 		return s.load(false)
 	}
-	folder, err := s.pool.Home.Open(s.id)
+	folder, err := s.pool.Box.Copilot.Open(s.id)
 	if errors.Is(err, home.ErrNotFound) {
 		if s.disk.hasContent {
 			return s.load(false)
@@ -89,7 +92,7 @@ func (s *Session) follow() error {
 // takenOver reports whether another program holds, or has resumed, a session that the runtime has loaded.
 // The runtime does not notice, and its next turn would leave out that program's.
 func (s *Session) takenOver() (bool, error) {
-	folder, err := s.pool.Home.Open(s.id)
+	folder, err := s.pool.Box.Copilot.Open(s.id)
 	if errors.Is(err, home.ErrNotFound) {
 		return true, nil
 	}
@@ -108,7 +111,9 @@ func (s *Session) takenOver() (bool, error) {
 
 func (s *Session) holder(folder *home.Session) (string, error) {
 	pids, err := folder.Holders()
-	if slices.ContainsFunc(pids, func(pid int) bool { return !s.pool.Runtime.Owns(pid) }) {
+	// A dying process loses the environment that marks it as ours before it lets go of its lock.
+	s.ownHolders = slices.DeleteFunc(slices.Clone(pids), func(pid int) bool { return !slices.Contains(s.ownHolders, pid) && !s.pool.Runtime.Owns(pid) })
+	if len(pids) > len(s.ownHolders) {
 		return "a terminal", err
 	}
 	return s.remoteHolder(), err
@@ -142,7 +147,14 @@ func (s *Session) readOn(folder *home.Session, take func(transcript.Event)) (boo
 
 // skipLog takes the whole log as read.
 func (s *Session) skipLog() error {
-	folder, err := s.pool.Home.Open(s.id)
+	return s.withLog(func(log *home.Log) error {
+		s.disk.log, s.disk.offset = log.Info, log.Size()
+		return nil
+	})
+}
+
+func (s *Session) withLog(read func(*home.Log) error) error {
+	folder, err := s.pool.Box.Copilot.Open(s.id)
 	if err != nil {
 		return err
 	}
@@ -151,13 +163,20 @@ func (s *Session) skipLog() error {
 	if err != nil {
 		return err
 	}
-	s.disk.log, s.disk.offset = log.Info, log.Size()
-	return log.Close()
+	defer log.Close()
+	return read(log)
 }
 
 func (s *Session) readFacts(folder *home.Session) {
-	// A workspace.yaml that cannot be parsed costs a title, and must not hide the conversation.
-	workspace, _ := folder.Workspace()
+	s.disk.hasContent = s.disk.log != nil || s.disk.context != ""
+	s.readPlanIn(folder)
+	// A workspace.yaml that cannot be read or parsed costs a title, and must not hide the conversation.
+	text, _ := folder.ReadFile(home.WorkspaceFile)
+	if string(text) == s.disk.workspaceText {
+		return
+	}
+	workspace, _ := home.ParseWorkspace(text)
+	s.disk.workspaceText = string(text)
 	if workspace.Cwd != s.disk.workspace.Cwd {
 		s.options.Cwd = workspace.Cwd
 	}
@@ -165,12 +184,11 @@ func (s *Session) readFacts(folder *home.Session) {
 	if workspace.Name == "" && workspace.Summary == "" {
 		s.disk.title = ""
 	}
-	s.disk.hasContent = s.disk.log != nil || s.disk.context != ""
 }
 
 // removeDraft removes the folder that the runtime made for a session in which nothing was said.
 func (s *Session) removeDraft() {
-	sessions, err := s.pool.Home.OpenSessions()
+	sessions, err := s.pool.Box.Copilot.OpenSessions()
 	if err != nil {
 		return
 	}

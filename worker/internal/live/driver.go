@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/hangar-project/hangar/internal/protocol"
-	"github.com/hangar-project/hangar/internal/transcript"
 )
 
 const (
@@ -176,46 +175,6 @@ func (s *Session) switchModel(ctx context.Context, r *run) error {
 	}
 	s.options = overlay(s.options, choice)
 	return nil
-}
-
-// settle moves what it can from the journal to the log.
-func (s *Session) settle(ctx context.Context, r *run) error {
-	s.mu.Lock()
-	var cut []protocol.Item
-	if !r.turn {
-		cut = s.reducer.Unlogged()
-	}
-	r.unsettled, r.spoke, s.journal.written = false, false, 0
-	again := !r.flushFailed.IsZero()
-	if again {
-		r.flushFailed = time.Now()
-	}
-	s.mu.Unlock()
-
-	for _, item := range cut {
-		if err := r.agent.Note(ctx, transcript.Note(item)); err != nil {
-			return err
-		}
-	}
-	err := r.agent.Flush(ctx)
-	if err == nil && again {
-		s.pool.Store.Save(s.id) // The turn was saved without what the log has only now.
-	}
-	s.mu.Lock()
-	defer s.unlock()
-	if r.flushFailed = (time.Time{}); err != nil {
-		if r.flushFailed = time.Now(); again {
-			return nil // The user has been told, and may have continued since this attempt began.
-		}
-		return err
-	}
-	s.reducer.Logged(cut)
-	if r.spoke {
-		r.unsettled = true // The flush may have missed that message, and then only the journal has it.
-		return nil
-	}
-	s.queue.started = nil
-	return s.journal.rewrite(journalled{queue: s.queue.waiting, options: s.wanted(), streamed: s.reducer.Unlogged()})
 }
 
 // expire takes the session out of the pool if it has been idle and unused for long enough.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hangar-project/hangar/internal/protocol"
+	"github.com/hangar-project/hangar/internal/wake"
 )
 
 // feedBytes is about how much a viewer can miss and still catch up without a snapshot.
@@ -23,6 +24,8 @@ type feed struct {
 	first   int
 	changes []protocol.Change
 	bytes   int
+	// added counts the changes of all epochs.
+	added int
 	// state counts the changes to everything but the items.
 	state   int
 	viewers []*Viewer
@@ -37,6 +40,7 @@ func (f *feed) add(change protocol.Change) {
 	change.Add = strings.Clone(change.Add) // It would keep its whole event in memory.
 	f.changes = append(f.changes, change)
 	f.bytes += weight(change)
+	f.added++
 	for f.bytes > feedBytes && len(f.changes) > 1 {
 		f.bytes -= weight(f.changes[0])
 		f.changes[0] = protocol.Change{}
@@ -65,9 +69,15 @@ func (f *feed) stateChanged() {
 
 func (f *feed) wake() {
 	for _, v := range f.viewers {
-		select {
-		case v.changed <- struct{}{}:
-		default: // It has yet to look at the last change, and will see this one too.
+		v.changed.Send()
+	}
+}
+
+// stamp notes when the event came that has just been applied, for the viewers that have changes to take.
+func (f *feed) stamp(received time.Time) {
+	for _, v := range f.viewers {
+		if v.received.IsZero() && v.taken < f.added {
+			v.received = received
 		}
 	}
 }
@@ -104,17 +114,20 @@ func (f *feed) since(cursor string) ([]protocol.Change, bool) {
 // Viewer is one tab's or device's position in a session.
 type Viewer struct {
 	session *Session
-	changed chan struct{}
+	changed wake.Signal
 	cursor  string
 	state   int
+	// taken is the feed's added at the last update, and received when the first live event since then came.
+	taken    int
+	received time.Time
 }
 
 // Watch starts a viewer at the cursor of the last update that its client applied, or at "".
 func (s *Session) Watch(cursor string) *Viewer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	v := &Viewer{session: s, changed: make(chan struct{}, 1), cursor: cursor, state: -1}
-	v.changed <- struct{}{}
+	v := &Viewer{session: s, changed: wake.New(), cursor: cursor, state: -1}
+	v.changed.Send()
 	s.feed.viewers = append(s.feed.viewers, v)
 	return v
 }
@@ -122,14 +135,16 @@ func (s *Session) Watch(cursor string) *Viewer {
 // Changed receives when Update may have something.
 func (v *Viewer) Changed() <-chan struct{} { return v.changed }
 
-// Update returns all that has happened since the last one, or nil.
-func (v *Viewer) Update() *protocol.Update {
+// Update returns all that has happened since the last one, or nil. If live events led to it,
+// received is when the first of them came from the runtime.
+func (v *Viewer) Update() (update *protocol.Update, received time.Time) {
 	s := v.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	update := &protocol.Update{Cursor: s.feed.cursor()}
+	received, v.received, v.taken = v.received, time.Time{}, s.feed.added
+	update = &protocol.Update{Cursor: s.feed.cursor()}
 	if update.Cursor == v.cursor && v.state == s.feed.state {
-		return nil
+		return nil, received
 	}
 	var ok bool
 	if update.Changes, ok = s.feed.since(v.cursor); !ok {
@@ -139,7 +154,7 @@ func (v *Viewer) Update() *protocol.Update {
 		update.Session, update.Now = new(s.shown), time.Now().UnixMilli()
 	}
 	v.cursor, v.state = update.Cursor, s.feed.state
-	return update
+	return update, received
 }
 
 // Close ends the watch. The session goes on.

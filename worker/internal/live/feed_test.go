@@ -22,7 +22,7 @@ func TestAViewerEndsUpWithTheTranscriptHoweverItReads(t *testing.T) {
 		var view socket.View
 		viewer := s.Watch("")
 		read := func(*rapid.T) {
-			if update := viewer.Update(); update != nil {
+			if update, _ := viewer.Update(); update != nil {
 				view.Apply(update)
 			}
 			require.True(t, slices.Equal(s.reducer.Items(), view.Items))

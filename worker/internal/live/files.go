@@ -11,10 +11,22 @@ import (
 func (s *Session) Rename(ctx context.Context, name string, onDisk func() error) error {
 	return s.do(ctx, func(ctx context.Context) error {
 		if r := s.current(); r != nil {
-			return r.agent.Rename(ctx, name)
+			err := r.agent.Rename(ctx, name)
+			if err == nil || s.wouldCutShort() {
+				return err
+			}
+			// It refuses to set a long name or one with a double quote, but keeps one that it finds on disk.
+			s.detach()
 		}
 		return onDisk()
 	})
+}
+
+// wouldCutShort is stricter than requireIdle: it also counts a shell that runs on in the background.
+func (s *Session) wouldCutShort() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.working()
 }
 
 // Unloaded lets go of an idle session and calls change, during which the session does not start again.
@@ -31,7 +43,7 @@ func (s *Session) Unloaded(ctx context.Context, change func() error) error {
 func (s *Session) requireIdle() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.run != nil && s.run.busy() || s.queue.moving() {
+	if s.underWay() {
 		return protocol.Errorf(protocol.CodeConflict, "The agent is working in this session. Stop it first.")
 	}
 	return nil

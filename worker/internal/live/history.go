@@ -28,7 +28,7 @@ func (s *Session) History(before, from string) (page protocol.Page, err error) {
 	return page, err
 }
 
-// Output reads a tool item with nothing clipped.
+// Output reads a tool item with up to protocol.MaxShownBytes of its output.
 func (s *Session) Output(id string) (item protocol.Item, err error) {
 	err = s.readLog(func(log transcript.Log) error {
 		item, err = log.ToolItem(id)
@@ -37,26 +37,16 @@ func (s *Session) Output(id string) (item protocol.Item, err error) {
 	return item, err
 }
 
-func (s *Session) readLog(read func(transcript.Log) error) (err error) {
-	defer func() {
-		if errors.Is(err, transcript.ErrNotInLog) {
-			err = protocol.Errorf(protocol.CodeNotFound, "That part of the conversation is not in the session's log. Reload the page.")
-		}
-	}()
-	folder, err := s.pool.Home.Open(s.id)
+// readLog reads the log, which is empty in a draft.
+func (s *Session) readLog(read func(transcript.Log) error) error {
+	err := s.withLog(func(log *home.Log) error { return read(log.Log) })
 	if errors.Is(err, home.ErrNotFound) {
-		return read(transcript.NewLog(strings.NewReader(""), 0))
+		err = read(transcript.NewLog(strings.NewReader(""), 0))
 	}
-	if err != nil {
-		return err
+	if errors.Is(err, transcript.ErrNotInLog) {
+		return protocol.Errorf(protocol.CodeNotFound, "That part of the conversation is not in the session's log. Reload the page.")
 	}
-	defer folder.Close()
-	log, err := folder.OpenLog()
-	if err != nil {
-		return err
-	}
-	defer log.Close()
-	return read(log.Log)
+	return err
 }
 
 // Usage reads the session's cost from its log.

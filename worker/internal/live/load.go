@@ -2,6 +2,7 @@ package live
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/hangar-project/hangar/internal/home"
 	"github.com/hangar-project/hangar/internal/protocol"
@@ -15,7 +16,7 @@ func (s *Session) load(crashed bool) error {
 	s.reducer, s.start, s.heldBy = &transcript.Reducer{}, transcript.Place{}, ""
 	s.disk = disk{existed: s.disk.existed}
 	s.feed.restart()
-	folder, err := s.pool.Home.Open(s.id)
+	folder, err := s.pool.Box.Copilot.Open(s.id)
 	if errors.Is(err, home.ErrNotFound) {
 		s.reducer.OnChange, s.queue.waiting, s.loaded = s.onChange, nil, true
 		return nil
@@ -53,15 +54,17 @@ func (s *Session) load(crashed bool) error {
 		return err
 	}
 	s.readFacts(folder)
-	s.readPlan()
 	s.reducer.OnChange, s.loaded = s.onChange, true
 	return nil
 }
 
 func (s *Session) recover(folder *home.Session, log transcript.Log, crashed bool) error {
-	journal, err := readJournal(folder)
+	journal, err := s.journal.read(folder)
 	if err != nil {
 		return err
+	}
+	for _, id := range journal.ran {
+		s.queue.remember(id)
 	}
 	var waiting []queued
 	for _, prompt := range journal.queue {
@@ -69,8 +72,11 @@ func (s *Session) recover(folder *home.Session, log transcript.Log, crashed bool
 		if err != nil {
 			return err
 		}
-		// The Copilot CLI does not log a prompt's id, so there the text has to do.
-		if logged || prompt.Sent != 0 && s.reducer.Has(protocol.Item{Kind: protocol.KindUser, Text: prompt.Text, At: prompt.Sent}) {
+		same := func(item protocol.Item) bool { return transcript.IsPrompt(item, prompt.Prompt, prompt.Sent) }
+		if !logged && prompt.Sent != 0 && slices.ContainsFunc(s.reducer.Items(), same) {
+			s.queue.remember(prompt.ID)
+		}
+		if logged || slices.Contains(s.queue.ran, prompt.ID) {
 			s.queue.finish(prompt.ID)
 			continue
 		}
@@ -83,8 +89,8 @@ func (s *Session) recover(folder *home.Session, log transcript.Log, crashed bool
 	for _, item := range journal.streamed {
 		s.reducer.Restore(item)
 	}
-	if len(s.queue.waiting)+len(s.reducer.Unlogged()) == 0 {
-		_ = folder.Remove(journalFile) // There may be none, and one that stays says nothing.
+	if len(s.queue.waiting)+len(s.reducer.Unlogged()) == 0 && (len(journal.queue)+len(journal.streamed) > 0 || len(journal.ran) == 0) {
+		_ = s.journal.rewrite(journalled{ran: s.queue.ran}) // One that stays says the same.
 	}
 	if len(s.queue.waiting) > 0 && crashed {
 		s.queue.halted, s.queue.recovered = true, true

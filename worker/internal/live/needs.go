@@ -3,7 +3,6 @@ package live
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/hangar-project/hangar/internal/protocol"
@@ -48,7 +47,7 @@ func (s *Session) need(now protocol.Session) (need protocol.Need, detail, cause 
 	case now.Status == protocol.StatusInterrupted:
 		return protocol.NeedInterrupted, "", ""
 	}
-	for _, item := range slices.Backward(s.reducer.Items()) {
+	for item := range s.reducer.Backward() {
 		switch {
 		case item.Parent != "":
 		case item.Kind == protocol.KindError:

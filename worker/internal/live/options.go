@@ -35,7 +35,7 @@ func (s *Session) Configure(options protocol.Options) error {
 	if options.Cwd+options.Repository != "" && s.problem != nil && s.problem.Code == protocol.CodeNoDirectory {
 		s.proceed()
 	}
-	s.nudge()
+	s.wake.Send()
 	return nil
 }
 

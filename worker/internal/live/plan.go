@@ -24,11 +24,18 @@ func (s *Session) readPlan() {
 		return
 	}
 	defer folder.Close()
+	s.readPlanIn(folder)
+}
+
+func (s *Session) readPlanIn(folder *home.Session) {
 	file, err := folder.Stat(home.PlanFile)
 	if last := s.plan.file; err == nil && last != nil && os.SameFile(file, last) && file.Size() == last.Size() && file.ModTime().Equal(last.ModTime()) {
 		return
 	}
-	text, _ := folder.Plan()
+	var text string
+	if err == nil {
+		text, _ = folder.Plan()
+	}
 	s.plan = plan{Plan: protocol.Plan{Text: text}, file: file}
 	if text != "" {
 		s.plan.Revision = fmt.Sprintf("%.8x", sha256.Sum256([]byte(text)))

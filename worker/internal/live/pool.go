@@ -21,7 +21,6 @@ import (
 
 // Options are what one user's sessions run with.
 type Options struct {
-	Home    home.Home
 	Box     *sandbox.Box
 	Runtime *agent.Runtime
 	// Store leases and saves the sessions, and Workspaces finds their directories.
@@ -85,7 +84,7 @@ func (p *Pool) Open(id string, draft *protocol.Options) (*Session, error) {
 		p.mu.Lock()
 		p.warm = s
 		p.mu.Unlock()
-		s.nudge()
+		s.wake.Send()
 	}
 	return s, nil
 }

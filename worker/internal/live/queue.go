@@ -25,6 +25,8 @@ type queue struct {
 	recovered bool
 	// done holds the ids of the prompts that have left the queue, since the log lags and omits withdrawn ones.
 	done map[string]bool
+	// ran holds the newest ids that the log will never have: it leaves out a fleet's, and all on the Copilot CLI.
+	ran []string
 }
 
 type queued struct {
@@ -57,6 +59,13 @@ func (q *queue) finish(id string) {
 	q.recovered = q.recovered && len(q.waiting) > 0
 }
 
+// remember adds to ran, which has room for all that one device can have sent without hearing back.
+func (q *queue) remember(id string) {
+	if q.finish(id); !slices.Contains(q.ran, id) {
+		q.ran = append(q.ran[max(0, len(q.ran)+1-2*protocol.MaxQueuedPrompts):], id)
+	}
+}
+
 var promptID = regexp.MustCompile(`^[A-Za-z0-9._-]{1,64}$`)
 
 // Prompt queues a prompt. When it returns nil, the prompt is on disk and will run once, however often it is sent.
@@ -72,12 +81,7 @@ func (s *Session) Prompt(prompt protocol.Prompt) error {
 	if err := checkAttachments(prompt); err != nil {
 		return err
 	}
-	var logged bool
-	err := s.readLog(func(log transcript.Log) (err error) {
-		logged, err = log.HasPrompt(prompt.ID)
-		return err
-	})
-	if err != nil || logged {
+	if logged, err := s.logHas(prompt.ID); err != nil || logged {
 		return err
 	}
 	if err := s.keepUploads(prompt); err != nil {
@@ -100,6 +104,14 @@ func (s *Session) Prompt(prompt protocol.Prompt) error {
 	}
 	s.proceed()
 	return nil
+}
+
+func (s *Session) logHas(prompt string) (logged bool, err error) {
+	err = s.readLog(func(log transcript.Log) (err error) {
+		logged, err = log.HasPrompt(prompt)
+		return err
+	})
+	return logged, err
 }
 
 func (s *Session) enqueue(prompt protocol.Prompt, at int) error {
@@ -146,6 +158,10 @@ func (s *Session) Unqueue(id string) error {
 	if len(s.queue.waiting) == 0 {
 		s.problem = nil
 	}
+	if s.isDraft() {
+		s.pool.Inbox.Remove(s.id)
+		return s.journal.rewrite(journalled{})
+	}
 	return nil
 }
 
@@ -160,7 +176,7 @@ func (s *Session) Stop() error {
 	if s.run != nil && s.run.active() {
 		s.run.stopAsked = time.Now()
 	}
-	s.nudge()
+	s.wake.Send()
 	return nil
 }
 
@@ -170,7 +186,7 @@ func (s *Session) Continue() error {
 	s.mu.Lock()
 	defer s.unlock()
 	asked := len(s.queue.waiting) > 0 && s.queue.waiting[0].Text == text
-	if s.status() == protocol.StatusInterrupted && s.reducer.Progress() != transcript.Finished && !asked {
+	if s.status() == protocol.StatusInterrupted && !s.reducer.Progress().Over() && !asked {
 		if err := s.enqueue(protocol.Prompt{ID: rand.Text(), Text: text}, 0); err != nil {
 			return err
 		}
@@ -181,7 +197,7 @@ func (s *Session) Continue() error {
 
 func (s *Session) proceed() {
 	s.queue.halted, s.queue.recovered, s.problem = false, false, nil
-	s.nudge()
+	s.wake.Send()
 }
 
 func (s *Session) refuseIfHeld() error {

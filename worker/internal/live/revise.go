@@ -3,7 +3,7 @@ package live
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 
 	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/internal/transcript"
@@ -24,7 +24,7 @@ func (s *Session) Compact(ctx context.Context) error {
 				s.failLocked(err)
 			}
 			r.compacting, r.unsettled, s.window = false, true, cmp.Or(window, s.window)
-			s.nudge()
+			s.wake.Send()
 		})
 		return nil
 	})
@@ -35,6 +35,9 @@ func (s *Session) Rewind(ctx context.Context, prompt string, files bool) error {
 	return s.whileIdle(ctx, func(ctx context.Context, r *run) error {
 		// Letting go reads the shorter log afresh.
 		defer s.detach()
+		if files {
+			defer s.capture(ctx, captureTime)
+		}
 		return r.agent.Rewind(ctx, prompt, files)
 	})
 }
@@ -43,10 +46,15 @@ func (s *Session) Rewind(ctx context.Context, prompt string, files bool) error {
 func (s *Session) Fork(ctx context.Context, before string) (id string, err error) {
 	err = s.do(ctx, func(ctx context.Context) error {
 		s.mu.Lock()
-		name := fmt.Sprintf("%.80s (fork)", cmp.Or(s.disk.title, s.id))
+		title := cmp.Or(s.disk.title, s.id)
 		s.mu.Unlock()
-		id, err = s.pool.Runtime.Fork(ctx, s.id, before, name)
-		return err
+		if id, err = s.pool.Runtime.Fork(ctx, s.id, before, title); err != nil {
+			return err
+		}
+		if err := s.pool.Workspaces.Fork(s.id, id); err != nil {
+			return errors.Join(err, s.pool.Box.Copilot.Remove(id)) // It would open without the work.
+		}
+		return nil
 	})
 	return id, err
 }

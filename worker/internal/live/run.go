@@ -34,6 +34,8 @@ type run struct {
 	planSeen string
 	// unsettled is set when the journal holds something that the log should now take over.
 	unsettled bool
+	// abandoned are the ids of the text that the runtime streamed before it last asked the model again.
+	abandoned []string
 	// flushFailed is when the log last could not be written, until it has been.
 	flushFailed time.Time
 	// spoke is set by each whole message, and cleared before the log is flushed.
@@ -71,6 +73,7 @@ func (r *run) outdated(chosen protocol.Options) bool {
 
 // onEvent takes a live event.
 func (s *Session) onEvent(from *run, e transcript.Event) {
+	received := time.Now()
 	s.mu.Lock()
 	// Nearly all events are deltas, which change items only.
 	if e.Type == "assistant.message_delta" || e.Type == "assistant.reasoning_delta" {
@@ -82,6 +85,7 @@ func (s *Session) onEvent(from *run, e transcript.Event) {
 		return
 	}
 	s.apply(e)
+	s.feed.stamp(received)
 	if e.Type == "tool.execution_complete" {
 		s.decide(agent.Verdict{}, func(a *approval) bool { return a.Item == e.Str("toolCallId") })
 	}
@@ -125,6 +129,11 @@ func (s *Session) track(r *run, e transcript.Event) {
 			r.sending = ""
 			s.failLocked(&protocol.Error{Code: protocol.CodeUnavailable, Message: transcript.ExplainModelError(0, e.Str("message"))})
 		}
+	case "assistant.turn_retry":
+		r.abandoned, r.unsettled = nil, true
+		for _, item := range s.reducer.Unlogged() {
+			r.abandoned = append(r.abandoned, item.ID)
+		}
 	case "abort":
 		s.decide(agent.Verdict{}, func(*approval) bool { return true })
 		s.declineQuestions()
@@ -138,7 +147,7 @@ func (s *Session) track(r *run, e transcript.Event) {
 	default:
 		return
 	}
-	s.nudge()
+	s.wake.Send()
 }
 
 // apply takes an event, live or from the log.
@@ -147,11 +156,33 @@ func (s *Session) apply(e transcript.Event) {
 	s.observeModel(e)
 	s.observeWindow(e)
 	s.reducer.Apply(e)
-	if e.StartsStep() && s.reducer.Len() > 2*pageItems {
-		if _, start := s.reducer.Trim(pageItems); start.Event != "" {
-			s.start = start
-		}
+	if !e.StartsStep() {
+		return
 	}
+	if _, start := s.reducer.Trim(s.worthHolding()); start.Event != "" {
+		s.start = start
+	}
+}
+
+// worthHolding returns how many of the newest items to keep in memory. Older ones are read from the log.
+func (s *Session) worthHolding() int {
+	const fewestItems, heldBytes = 10, 128 << 10
+	keep := s.reducer.Len()
+	if keep > 2*pageItems {
+		keep = pageItems
+	}
+	if s.run == nil {
+		return keep
+	}
+	// A run may last for hours, and a worker has many.
+	var bytes, fit int
+	for item := range s.reducer.Backward() {
+		if bytes += weight(protocol.Change{Put: &item}); bytes > heldBytes {
+			break
+		}
+		fit++
+	}
+	return min(keep, max(fit, fewestItems))
 }
 
 // onChange passes a change on to viewers. Streamed text goes to the journal first, so that a crash cannot

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/internal/transcript"
+	"github.com/hangar-project/hangar/internal/wake"
 )
 
 // Session is one loaded session.
@@ -20,7 +21,7 @@ type Session struct {
 	id   string
 	pool *Pool
 	// wake tells the driver to look at the state again, and jobs has it do something between two looks.
-	wake chan struct{}
+	wake wake.Signal
 	jobs chan func(context.Context)
 	// ownStatus is the status while the runtime holds the session, for readers that must not wait for mu.
 	ownStatus atomic.Pointer[protocol.Status]
@@ -45,7 +46,9 @@ type Session struct {
 	// options are in force, and chosen are the user's changes that the runtime is yet to hear of.
 	options, chosen protocol.Options
 	heldBy          string
-	problem         *protocol.Error
+	// ownHolders are the processes of our runtime that held the session at the last look.
+	ownHolders []int
+	problem    *protocol.Error
 
 	stored stored
 	place  place
@@ -63,10 +66,10 @@ type Session struct {
 
 func newSession(pool *Pool, id string) *Session {
 	return &Session{
-		id: id, pool: pool, wake: make(chan struct{}, 1), jobs: make(chan func(context.Context)),
+		id: id, pool: pool, wake: wake.New(), jobs: make(chan func(context.Context)),
 		reducer: &transcript.Reducer{}, options: protocol.Options{Mode: protocol.ModeAsk},
 		stored:  stored{State: pool.Store.State(id)},
-		journal: journal{home: pool.Home, id: id},
+		journal: journal{home: pool.Box.Copilot, id: id},
 	}
 }
 
@@ -143,9 +146,9 @@ func (s *Session) status() protocol.Status {
 	switch {
 	case len(s.approvals)+len(s.questions) > 0, s.heldBy != "" && progress == transcript.Asking:
 		return protocol.StatusWaiting
-	case s.heldBy != "" && progress == transcript.Finished:
+	case s.heldBy != "" && progress.Over():
 		return protocol.StatusLive
-	case s.heldBy != "", s.run != nil && (s.run.busy() || s.run.background && s.reducer.Delegating()), s.queue.moving(), s.stored.turned:
+	case s.heldBy != "", s.underWay(), s.stored.turned:
 		return protocol.StatusWorking
 	case s.interrupted():
 		return protocol.StatusInterrupted
@@ -154,12 +157,17 @@ func (s *Session) status() protocol.Status {
 	}
 }
 
+// underWay reports whether the agent or one of its sub-agents is at work here, or is about to be.
+func (s *Session) underWay() bool {
+	return s.run != nil && (s.run.busy() || s.run.background && s.reducer.Delegating()) || s.queue.moving()
+}
+
 // interrupted reports whether the last process to hold the session left work undone.
 func (s *Session) interrupted() bool {
 	if s.run != nil && s.run.prompted {
 		return false
 	}
-	return s.reducer.Progress() != transcript.Finished || s.queue.recovered
+	return !s.reducer.Progress().Over() || s.queue.recovered
 }
 
 // wanted returns the options with which the next prompt runs.
@@ -167,13 +175,6 @@ func (s *Session) wanted() protocol.Options {
 	options := overlay(s.options, s.chosen)
 	options.Cwd = cmp.Or(options.Cwd, s.pool.Workspaces.Default(s.id, options.Repository))
 	return options
-}
-
-func (s *Session) nudge() {
-	select {
-	case s.wake <- struct{}{}:
-	default: // The driver is about to look anyway.
-	}
 }
 
 // fail halts the queue and shows why.

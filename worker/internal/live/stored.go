@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/hangar-project/hangar/internal/protocol"
-	"github.com/hangar-project/hangar/internal/transcript"
 	"github.com/hangar-project/hangar/worker/internal/saving"
 )
 
@@ -37,7 +36,7 @@ func (p *Pool) Wake(id string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if s := p.sessions[id]; s != nil {
-		s.nudge()
+		s.wake.Send()
 	}
 }
 
@@ -168,7 +167,7 @@ func (s *Session) reload(context.Context) error {
 	}
 	// A laptop takes no lease. Only its log's growing shows that its turn is not interrupted.
 	if s.stored.Pulls == before.Pulls || before.Held || s.heldBy != "" || s.stored.closed ||
-		len(s.queue.waiting) > 0 || s.reducer.Progress() == transcript.Finished {
+		len(s.queue.waiting) > 0 || s.reducer.Progress().Over() {
 		return nil
 	}
 	s.stored.runningUntil = time.Now().Add(remoteTurn)
@@ -182,7 +181,7 @@ func (s *Session) keepAcknowledged() error {
 	}
 	var pulled journalled
 	if folder, err := s.pool.Box.Copilot.Open(s.id); err == nil {
-		pulled, _ = readJournal(folder) // Loading reports one that cannot be read.
+		pulled, _ = s.journal.read(folder) // Loading reports one that cannot be read.
 		_ = folder.Close()
 	}
 	theirs := slices.DeleteFunc(pulled.queue, func(prompt queued) bool { return s.queue.index(prompt.ID) >= 0 })

@@ -42,6 +42,8 @@ type Box struct {
 	gateway *gateway
 	// helper is the environment with which git asks the gateway for the user's token.
 	helper []string
+	// workspaceHelper does the same for the owner's agent, but only inside Workspaces.
+	workspaceHelper []string
 	// member is nil on a personal server.
 	member *member
 }
@@ -64,7 +66,11 @@ func Personal(c *config.Server, tenant Tenant, userHome, workDir string) (*Box, 
 		Copilot: home.Home{Dir: c.CopilotHome}, State: c.Cache, Egress: egress.Guard{AllowLocal: true},
 		Provider: c.Provider, tenant: tenant, env: c.RuntimeEnv(),
 	}
-	return b, b.openGateway(c.GitHub.ServerURL)
+	if err := b.openGateway(c.GitHub.ServerURL); err != nil {
+		return nil, err
+	}
+	b.workspaceHelper = b.gateway.helperIn(b.Workspaces, c.GitHub.ServerURL)
+	return b, nil
 }
 
 // Close ends what the box keeps open. On a team that includes every process of the user's.
@@ -163,7 +169,7 @@ type Launch struct {
 // Runtime says how to start the Copilot runtime as the user, in Home. The name tells this start from others.
 func (b *Box) Runtime(program, name string) Launch {
 	l := Launch{Argv: []string{program}, Mark: b.tenant.Mark.Child(name), MachineLogin: b.member == nil}
-	l.Env = append(slices.Clone(b.env), l.Mark.Variable())
+	l.Env = slices.Concat(b.env, []string{l.Mark.Variable()}, b.workspaceHelper)
 	if b.member != nil && canLaunch {
 		p := b.member.plan
 		p.Tools = append(slices.Clone(p.Tools), packageOf(program))

@@ -14,7 +14,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const canLaunch = true
+const (
+	canLaunch      = true
+	lowestPriority = 19
+)
 
 // waitFor is the start of a command line that runs the rest and waits for it. A shell does that in a small
 // fraction of this program's memory. As a namespace's first process it also collects the orphans.
@@ -27,13 +30,12 @@ func waitFor(argv []string) []string {
 func Confine(args, environ []string) error {
 	var p plan
 	if len(args) < 2 || json.Unmarshal([]byte(args[0]), &p) != nil {
-		return errors.New("this command is for the worker's own use")
+		return errOwnUse
 	}
 	// Namespaces and most of what follows belong to a thread, which has to be the one that calls exec.
 	runtime.LockOSThread()
-	// With the worker's terminal as its own, an agent could type into the operator's shell.
-	if _, err := unix.Setsid(); err != nil {
-		return fmt.Errorf("leaving the terminal: %w", err)
+	if err := leaveWorker(); err != nil {
+		return fmt.Errorf("leaving the worker's terminal and process group: %w", err)
 	}
 	if p.PIDs && os.Getpid() != 1 {
 		// Only a child enters the new namespace, so this program runs once more, as that child.
@@ -51,9 +53,26 @@ func Confine(args, environ []string) error {
 	return p.exec(args[1:], rearm(environ))
 }
 
+// leaveWorker starts a session only where it has to. Many kernels share the processor out by session first,
+// and a priority counts only within one.
+func leaveWorker() error {
+	terminal, err := os.Open("/dev/tty")
+	if errors.Is(err, unix.ENXIO) {
+		return unix.Setpgid(0, 0)
+	}
+	// With the worker's terminal as its own, an agent could type into the operator's shell.
+	_ = terminal.Close() // If it did not open, there may still be one.
+	_, err = unix.Setsid()
+	return err
+}
+
 func (p plan) limit() error {
 	// When the machine runs out of memory, the kernel should choose an agent's process and not the worker.
 	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("500"), 0) // Some kernels lack it.
+	// The worker streams to everyone, so it has to come before all agents together when the processor is short.
+	if err := unix.Setpriority(unix.PRIO_PROCESS, 0, lowestPriority); err != nil {
+		return fmt.Errorf("lowering the priority: %w", err)
+	}
 	// A limit on address space would stop every program that reserves much and uses little, such as Node.js.
 	for resource, most := range map[int]uint64{
 		unix.RLIMIT_NPROC: p.Processes, unix.RLIMIT_DATA: p.Memory, unix.RLIMIT_FSIZE: p.FileSize, unix.RLIMIT_CORE: 0,

@@ -3,18 +3,20 @@ package sandbox
 import (
 	"context"
 	"crypto/rand"
-	"crypto/subtle"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/net/netutil"
+
+	"github.com/hangar-project/hangar/internal/config"
 )
 
 const (
@@ -22,6 +24,8 @@ const (
 	CredentialCommand = "credential"
 	// gatewayVariable holds a gateway's address and its key.
 	gatewayVariable = "HANGAR_GATEWAY"
+	// tokenUser is the user name that goes with the token.
+	tokenUser = "x-access-token"
 	// maxGatewayConnections keeps one agent from using up the worker's files. Further ones wait.
 	maxGatewayConnections = 256
 )
@@ -33,6 +37,8 @@ type gateway struct {
 	address string
 	key     string
 	token   func() string
+	// helper is the shell command that asks for the token.
+	helper string
 	// routes maps the key of a relay or a proxy to its http.Handler, and relays an address to its key.
 	routes, relays sync.Map
 }
@@ -47,16 +53,40 @@ func (b *Box) openGateway(github string) error {
 		return err
 	}
 	g := &gateway{address: listener.Addr().String(), key: rand.Text(), token: b.tenant.Token}
+	g.helper = quote(resolved(self)) + " " + CredentialCommand
 	g.server = &http.Server{Handler: g, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10}
 	go func() { _ = g.server.Serve(netutil.LimitListener(listener, maxGatewayConnections)) }() // It ends with close.
 	// The empty helper drops all others, which git would otherwise ask to store the token.
 	helper := "credential." + github + ".helper"
 	b.gateway, b.helper = g, []string{
-		gatewayVariable + "=" + g.address + "/" + g.key, "GIT_CONFIG_COUNT=2",
+		g.variable(), "GIT_CONFIG_COUNT=2",
 		"GIT_CONFIG_KEY_0=" + helper, "GIT_CONFIG_VALUE_0=",
-		"GIT_CONFIG_KEY_1=" + helper, "GIT_CONFIG_VALUE_1=!" + quote(resolved(self)) + " " + CredentialCommand,
+		"GIT_CONFIG_KEY_1=" + helper, "GIT_CONFIG_VALUE_1=!" + g.helper,
 	}
 	return nil
+}
+
+func (g *gateway) variable() string { return gatewayVariable + "=" + g.address + "/" + g.key }
+
+// helperIn returns an environment in which git asks the gateway only in the repositories below dir. The server
+// cloned those with the token, and the machine may have no other way to push them. The rest keep the owner's own.
+func (g *gateway) helperIn(dir, github string) []string {
+	if os.MkdirAll(filepath.Dir(dir), 0o700) != nil {
+		return nil
+	}
+	dir = filepath.Join(resolved(filepath.Dir(dir)), filepath.Base(dir))
+	// Only a file can be included on a condition. Without it, as on a full disk, git does as it does elsewhere.
+	file := dir + ".gitconfig"
+	// The owner may sign in after the runtime has started, so each use decides between the token and their own helpers.
+	// Those hear how their own credentials fared, but never of the token.
+	helper := `!own() { GIT_CONFIG_COUNT=0 git credential "$1"; }; ` +
+		`tell() { used=$(cat); case $used in *username=` + tokenUser + `*) ;; *) printf '%s\n' "$used" | own "$1";; esac; }; ` +
+		`ask() { case $1 in get) ` + g.helper + ` get 2>/dev/null || own fill;; store) tell approve;; erase) tell reject;; esac; }; ask`
+	_ = os.WriteFile(file, fmt.Appendf(nil, "[credential %q]\nhelper =\nhelper = %q\n", github, helper), 0o600)
+	return []string{
+		g.variable(), "GIT_CONFIG_COUNT=1",
+		"GIT_CONFIG_KEY_0=includeIf.gitdir:" + filepath.ToSlash(dir) + "/.path", "GIT_CONFIG_VALUE_0=" + file,
+	}
 }
 
 func (g *gateway) close() { _ = g.server.Close() } // Its listener is all that could fail.
@@ -69,7 +99,7 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	if subtle.ConstantTimeCompare([]byte(r.URL.Path), []byte("/"+g.key)) != 1 {
+	if !config.KeyMatches(r.URL.Path, "/"+g.key) {
 		// Some clients offer a proxy's password only when they are asked.
 		w.Header().Set("Proxy-Authenticate", `Basic realm="hangar"`)
 		http.Error(w, "This address is for one user's agent.", http.StatusProxyAuthRequired)
@@ -97,7 +127,7 @@ func Credential(ctx context.Context, action string, environ []string, out io.Wri
 	if err != nil || reply.StatusCode != http.StatusOK || len(token) == 0 || strings.ContainsAny(string(token), "\r\n") {
 		return errors.New("the worker has no GitHub token for you: sign in to Hangar again")
 	}
-	format := "username=x-access-token\npassword=%s\n"
+	format := "username=" + tokenUser + "\npassword=%s\n"
 	if action == "token" {
 		format = "%s\n"
 	}

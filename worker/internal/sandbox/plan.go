@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -9,6 +10,8 @@ import (
 
 // LaunchCommand is the hidden command of this program that calls Confine with its arguments.
 const LaunchCommand = "sandbox"
+
+var errOwnUse = errors.New("this command is for the worker's own use")
 
 // plan says how a program is confined. It travels on a command line, so it holds no secret.
 type plan struct {

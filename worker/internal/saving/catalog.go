@@ -1,38 +1,15 @@
 package saving
 
 import (
-	"context"
 	"errors"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/hangar-project/hangar/internal/home"
 	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/internal/replica"
 )
-
-const (
-	// pollEvery leaves a laptop's watch its share of the two seconds in which its turn is to be shown.
-	pollEvery   = 750 * time.Millisecond
-	outagePause = 3 * time.Second
-	refreshTime = time.Minute
-)
-
-// ask has the catalog looked at now, and returns a channel that is closed when lists show what was found.
-func (s *Store) ask() <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.asked == nil {
-		s.asked = make(chan struct{})
-	}
-	signal(s.wake)
-	return s.asked
-}
-
-// Recheck has the catalog looked at now, as when a stale session has been let go of.
-func (s *Store) Recheck() { s.ask() }
 
 func (s *Store) noteChanges(entries []protocol.Entry, reset bool) {
 	s.mu.Lock()
@@ -46,45 +23,8 @@ func (s *Store) noteChanges(entries []protocol.Entry, reset bool) {
 	}
 }
 
-// follow polls the catalog, at one read each time. Another worker's lease is followed with nobody looking,
-// since a prompt may be waiting for its end.
-func (s *Store) follow() {
-	looked := sync.OnceFunc(func() { close(s.looked) })
-	for pause := pollEvery; ; {
-		select {
-		case <-s.ctx.Done():
-			return
-		case <-s.wake:
-		case <-time.After(pause):
-		}
-		s.mu.Lock()
-		asked := s.asked
-		s.asked = nil
-		s.mu.Unlock()
-		if asked == nil && !s.Watched() && len(s.replica.Leases()) == 0 {
-			continue
-		}
-		err := s.list()
-		if looked(); asked != nil {
-			close(asked)
-		}
-		if err == nil {
-			err = s.catchUp()
-		}
-		if err != nil && pause == pollEvery && s.ctx.Err() == nil {
-			s.Log.Warn("the stored sessions could not be followed", "error", err)
-		}
-		if pause = pollEvery; err != nil {
-			pause = outagePause
-		}
-	}
-}
-
-// list brings the catalog, and the library's rows of the sessions that are not here, up to date.
+// list brings the library's rows of the sessions that are not here up to date.
 func (s *Store) list() error {
-	ctx, cancel := context.WithTimeout(s.ctx, refreshTime)
-	defer cancel()
-	_, _, err := s.replica.Refresh(ctx)
 	s.mu.Lock()
 	changed := slices.Collect(maps.Keys(s.changed))
 	s.mu.Unlock()
@@ -97,18 +37,26 @@ func (s *Store) list() error {
 	s.relist = false
 	s.mu.Unlock()
 	if !relist {
-		return err
+		return nil
 	}
-	if listErr := s.replica.ListIn(s.ctx, s.Library); listErr != nil {
+	// A session that was evicted has left its workspace here, and may have been deleted at any time since.
+	for _, id := range s.WithWorkspaces() {
+		if entry, _, err := s.replica.Stored(id); err == nil && entry.Deleted {
+			if here, _ := s.inspect(id); !here {
+				s.OnRemoved(id)
+			}
+		}
+	}
+	if err := s.replica.ListIn(s.ctx, s.Library); err != nil {
 		s.mu.Lock()
 		s.relist = true
 		s.mu.Unlock()
-		return listErr
+		return err
 	}
 	s.countUnindexed()
-	signal(s.unindexed)
+	s.unindexed.Send()
 	s.OnList()
-	return err
+	return nil
 }
 
 // inspect reports whether a session is in the home, and whether a process holds it.

@@ -12,6 +12,7 @@ import (
 	"github.com/hangar-project/hangar/internal/home"
 	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/internal/replica"
+	"github.com/hangar-project/hangar/internal/wake"
 )
 
 // saverOf needs the lock. It returns nil once the store has closed.
@@ -22,7 +23,7 @@ func (s *Store) saverOf(id string) *saver {
 	if err := os.WriteFile(filepath.Join(s.unsaved, id), nil, 0o600); err != nil {
 		s.Log.Warn("a session was not noted as unsaved", "session", id, "error", err)
 	}
-	v := &saver{Store: s, id: id, wake: make(chan struct{}, 1), leasing: semaphore.NewWeighted(1)}
+	v := &saver{Store: s, id: id, wake: wake.New(), leasing: semaphore.NewWeighted(1)}
 	s.savers[id] = v
 	s.tasks.Go(v.run)
 	return v
@@ -36,7 +37,7 @@ func (s *Store) touch(id string, change func(*saver)) {
 		if change(v); v.next == nil {
 			v.next = make(chan struct{})
 		}
-		signal(v.wake)
+		v.wake.Send()
 	}
 }
 

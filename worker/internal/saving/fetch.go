@@ -64,6 +64,7 @@ func (a *Arrival) Wait(ctx context.Context) error {
 // Bring starts to fetch a session that is not here, and otherwise returns nil. For an id that the client
 // has just made up, it asks storage nothing.
 func (s *Store) Bring(id string, madeUp bool) *Arrival {
+	s.use(id)
 	if here, _ := s.inspect(id); here || !home.ValidID(id) {
 		return nil
 	}
@@ -83,6 +84,8 @@ func (s *Store) Bring(id string, madeUp bool) *Arrival {
 		if err := s.fetch(id, a); err != nil {
 			a.Err = protocol.Errorf(protocol.CodeUnavailable, "The session could not be fetched from storage. Try again in a moment. (%v)", err)
 		}
+		s.use(id)
+		s.evictor.wake.Send()
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		delete(s.arrivals, id)
@@ -106,6 +109,7 @@ func (s *Store) fetch(id string, a *Arrival) error {
 
 // Glance fetches a session that is not here for a preview, unless it is large.
 func (s *Store) Glance(ctx context.Context, id string) error {
+	s.use(id)
 	if entry, _, err := s.replica.Stored(id); err != nil || entry.LogSize > glanceBytes {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/hangar-project/hangar/internal/home"
 	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/internal/replica"
+	"github.com/hangar-project/hangar/internal/wake"
 )
 
 const (
@@ -33,7 +34,7 @@ const behindText = "Saving is behind: storage is slow or cannot be reached. The 
 type saver struct {
 	*Store
 	id   string
-	wake chan struct{}
+	wake wake.Signal
 
 	// leasing guards lease and used.
 	leasing *semaphore.Weighted

@@ -11,10 +11,12 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hangar-project/hangar/internal/library"
 	"github.com/hangar-project/hangar/internal/replica"
+	"github.com/hangar-project/hangar/internal/wake"
 )
 
 const (
@@ -30,8 +32,13 @@ const (
 type Options struct {
 	Replica replica.Options
 	Library *library.Library
-	// Watched reports whether someone is looking. Only then is the catalog polled.
+	// Watched reports whether someone is looking. Only then is the catalog followed.
 	Watched func() bool
+	// Needed reports whether the worker needs a session's folder, and Crowded whether it needs room on the disk.
+	Needed  func(id string) bool
+	Crowded func() bool
+	// WithWorkspaces returns the sessions that have a workspace on this disk.
+	WithWorkspaces func() []string
 	// OnSession is called when a session's State may have changed, and OnList when a list may have.
 	// OnRemoved is called for a session that was deleted. None is called under a lock.
 	OnSession, OnRemoved func(id string)
@@ -63,7 +70,10 @@ type Store struct {
 	ctx, final      context.Context
 	cancel, abandon context.CancelFunc
 	tasks           sync.WaitGroup
-	wake, unindexed chan struct{}
+	wake, unindexed wake.Signal
+	// announced is set when the functions have told of a change that has not been looked for yet.
+	announced atomic.Bool
+	evictor   evictor
 
 	mu       sync.Mutex
 	states   map[string]State
@@ -84,9 +94,9 @@ type Store struct {
 // Open returns a store, which makes no request before Connect.
 func Open(options Options) (*Store, error) {
 	s := &Store{
-		Options: options, wake: make(chan struct{}, 1), unindexed: make(chan struct{}, 1), looked: make(chan struct{}),
+		Options: options, wake: wake.New(), unindexed: wake.New(), looked: make(chan struct{}),
 		states: map[string]State{}, savers: map[string]*saver{}, arrivals: map[string]*Arrival{}, changed: map[string]bool{},
-		survey: true,
+		survey: true, evictor: evictor{wake: wake.New(), used: map[string]time.Time{}},
 	}
 	o := options.Replica
 	o.Worker, o.RetryDelay, o.OnChange = true, retryDelay, s.noteChanges
@@ -103,6 +113,9 @@ func Open(options Options) (*Store, error) {
 	s.ctx, s.cancel = context.WithCancel(s.final)
 	s.tasks.Go(s.follow)
 	s.tasks.Go(s.index)
+	if o.Disposable {
+		s.tasks.Go(s.makeRoom)
+	}
 	return s, nil
 }
 
@@ -117,6 +130,7 @@ func (s *Store) Connect() (await func(context.Context)) {
 	s.relist = true
 	s.mu.Unlock()
 	done := s.ask()
+	s.evictor.wake.Send()
 	deadline := time.Now().Add(patience)
 	return func(ctx context.Context) { wait(ctx, done, time.Until(deadline)) }
 }
@@ -173,12 +187,5 @@ func wait(ctx context.Context, done <-chan struct{}, limit time.Duration) {
 	case <-done:
 	case <-ctx.Done():
 	case <-time.After(limit):
-	}
-}
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default: // It has yet to take the last signal.
 	}
 }

@@ -1,15 +1,15 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/hangar-project/hangar/internal/worktree"
+	"github.com/hangar-project/hangar/internal/home"
 )
 
 // Touch says that the agent is about to work, so that the workspace is not saved until the next Capture.
@@ -28,18 +28,9 @@ func (m *Manager) Capture(ctx context.Context, id string) (warning string) {
 		return ""
 	}
 	defer m.makeRoom()
-	git, root := worktree.Git(m.Box.Git), m.root(id, r.Name)
-	session, err := m.Box.Copilot.Open(id)
-	if err == nil {
-		err = errors.Join(git.Capture(ctx, root, true, session), session.Close())
-	}
-	if err == nil {
-		err = git.RequireCaptured(ctx, root)
-	}
-	if r.Repository == "" {
-		// The agent may have published it, and the saved work then builds on what was pushed.
-		r.Repository = git.Origin(ctx, root, m.GitHub)
-	}
+	origin, err := m.Box.Capture(ctx, id, m.root(id, r.Name), m.GitHub)
+	// The agent may have published it, and the saved work then builds on what was pushed.
+	r.Repository = cmp.Or(r.Repository, origin)
 	saved := err == nil
 	err = errors.Join(err, m.update(id, func(now *record) {
 		now.Repository, now.Work, now.Saved, now.Used = r.Repository, m.work(id), saved, time.Now()
@@ -48,6 +39,18 @@ func (m *Manager) Capture(ctx context.Context, id string) (warning string) {
 		return ""
 	}
 	return fmt.Sprintf("Some of this workspace is only on this worker's disk: %v.", err)
+}
+
+// Superseded reports whether a session has come to carry other work than its workspace holds. Its folder has to
+// stay then: one that was evicted counts as carrying the same.
+func (m *Manager) Superseded(id string) bool {
+	r := m.read(id)
+	session, err := m.Box.Copilot.Open(id)
+	if err != nil {
+		return !errors.Is(err, home.ErrNotFound)
+	}
+	defer session.Close()
+	return r.Name != "" && r.Work != m.work(id) && m.exists(m.root(id, r.Name))
 }
 
 // Remove discards the workspace of a session that is gone.
@@ -80,12 +83,10 @@ func (m *Manager) makeRoom() {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	files, _ := os.ReadDir(filepath.Join(m.Box.State, recordsDir)) // Without records, nothing is known to be saved.
 	var ids []string
 	records := map[string]record{}
-	for _, file := range files {
-		id := file.Name()
-		if r := m.read(id); r.Saved && !r.Kept && r.Work == m.work(id) && m.exists(m.root(id, r.Name)) {
+	for _, id := range m.Sessions() {
+		if r := m.read(id); r.Saved && !r.Kept && !m.Superseded(id) && m.exists(m.root(id, r.Name)) {
 			ids, records[id] = append(ids, id), r
 		}
 	}

@@ -5,10 +5,7 @@ package workspace
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"log/slog"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -21,11 +18,8 @@ import (
 	"github.com/hangar-project/hangar/worker/internal/sandbox"
 )
 
-const (
-	recordsDir = "workspaces-v1"
-	// scratchName is the folder of a session that has no repository.
-	scratchName = "scratch"
-)
+// scratchName is the folder of a session that has no repository.
+const scratchName = "scratch"
 
 // serverMade matches a directory in a workspace, which may be another worker's or, for a fork, another session's.
 var serverMade = regexp.MustCompile(`/workspaces/[0-9a-f-]{36}/([^/]+)`)
@@ -53,57 +47,6 @@ type Manager struct {
 
 // New returns a manager, and touches nothing.
 func New(options Options) *Manager { return &Manager{Options: options} }
-
-// record is what this worker knows about where a session runs. It is out of the agent's reach.
-type record struct {
-	// Dir is the working directory here, and Origin the one on the machine that the session came from.
-	Dir    string `json:"dir,omitempty"`
-	Origin origin `json:"origin,omitzero"`
-	// Name is that of the workspace that the server made, inside the session's folder in Box.Workspaces.
-	Name       string `json:"name,omitempty"`
-	Repository string `json:"repository,omitempty"`
-	// Branch is the one that was asked for when it was made.
-	Branch string `json:"branch,omitempty"`
-	// Work identifies the saved work that the workspace holds.
-	Work string `json:"work,omitempty"`
-	// Saved is set while all that is in the workspace is pushed, ignored or saved with the session.
-	Saved bool `json:"saved,omitempty"`
-	// Kept is set for good once its folder holds something that is not this session's to discard.
-	Kept bool      `json:"kept,omitempty"`
-	Used time.Time `json:"used,omitzero"`
-}
-
-type origin struct {
-	Cwd     string `json:"cwd,omitempty"`
-	GitRoot string `json:"gitRoot,omitempty"`
-}
-
-func (m *Manager) recordPath(id string) string { return filepath.Join(m.Box.State, recordsDir, id) }
-
-// read returns an empty record where there is none, or none that can be read.
-func (m *Manager) read(id string) (r record) {
-	if text, err := os.ReadFile(m.recordPath(id)); err != nil || json.Unmarshal(text, &r) != nil {
-		return record{}
-	}
-	return r
-}
-
-func (m *Manager) update(id string, change func(*record)) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	r := m.read(id)
-	change(&r)
-	text, err := json.Marshal(r)
-	if err := errors.Join(err, os.MkdirAll(filepath.Join(m.Box.State, recordsDir), 0o700)); err != nil {
-		return err
-	}
-	records, err := home.OpenFolder(m.Box.State, recordsDir)
-	if err != nil {
-		return err
-	}
-	defer records.Close()
-	return records.Replace(id, text)
-}
 
 func (m *Manager) root(id, name string) string { return filepath.Join(m.Box.Workspaces, id, name) }
 

@@ -1,9 +1,11 @@
 package workspace_test
 
 import (
+	"context"
 	"log/slog"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -12,6 +14,7 @@ import (
 	"github.com/hangar-project/hangar/internal/config"
 	"github.com/hangar-project/hangar/internal/home"
 	"github.com/hangar-project/hangar/internal/protocol"
+	"github.com/hangar-project/hangar/internal/worktree"
 	"github.com/hangar-project/hangar/worker/internal/sandbox"
 	"github.com/hangar-project/hangar/worker/internal/workspace"
 )
@@ -80,11 +83,44 @@ func TestOnlySavedIdleWorkspacesAreEvictedAndTheyComeBack(t *testing.T) {
 	stashed, warning := work("stashed", "git commit -qm one --allow-empty; touch file; git stash -qu")
 	assert.Contains(t, warning, "stashes are not saved")
 
+	away, _ := work("away", "echo kept >file")
+	require.NoError(t, box.Copilot.Remove("away"))
+
 	crowded = true
 	work("next", "true")
+	assert.NoDirExists(t, away, "its session was evicted before it")
 	assert.NoDirExists(t, idle)
 	for _, dir := range []string{open, crashed, nested, stashed} {
 		assert.DirExists(t, dir)
 	}
 	assert.Equal(t, "kept", m.Output("cat", filepath.Join(prepare("idle", idle), "file")))
+}
+
+func TestACaptureThatIsCutShortKeepsTheLastAndHindersNoOther(t *testing.T) {
+	m, box := newBox(t)
+	workspaces := workspace.New(workspace.Options{Box: box, Scratch: true, Crowded: func() bool { return false }, Log: slog.New(slog.DiscardHandler)})
+	session, err := box.Copilot.Create("s")
+	require.NoError(t, err)
+	defer session.Close()
+	place, err := workspaces.Prepare(t.Context(), workspace.Request{ID: "s"})
+	require.NoError(t, err)
+	inWorkspace := func(script string) { m.Output("sh", "-ec", `cd "$0"; `+script, place.Dir) }
+	inWorkspace("echo first >file")
+	require.Empty(t, workspaces.Capture(t.Context(), "s"))
+	first := worktree.Saved(session)
+
+	inWorkspace(`echo second >file; echo 'file filter=endless' >.gitattributes
+		git config filter.endless.clean 'touch .git/filtering; while [ -e .git/filtering ]; do sleep 0.1; done'`)
+	ctx, cancel := context.WithCancel(t.Context())
+	warning := make(chan string)
+	go func() { warning <- workspaces.Capture(ctx, "s") }()
+	filtering := filepath.Join(place.Dir, ".git", "filtering")
+	require.EventuallyWithT(t, func(c *assert.CollectT) { assert.FileExists(c, filtering) }, rig.Patience, 10*time.Millisecond)
+	cancel()
+	assert.Contains(t, <-warning, "only on this worker's disk")
+	assert.Equal(t, first, worktree.Saved(session))
+
+	inWorkspace("rm .git/filtering .gitattributes")
+	assert.Empty(t, workspaces.Capture(t.Context(), "s"))
+	assert.NotEqual(t, first, worktree.Saved(session))
 }

@@ -66,7 +66,7 @@ self.addEventListener('notificationclick', (event) => {
 
 /** Uses the window that was used last, since a user may have only so many connected. */
 async function open(path: string): Promise<void> {
-  const [chosen] = await self.clients.matchAll({ type: 'window' });
+  const [chosen] = await self.clients.matchAll({ type: 'window', includeUncontrolled: true });
   if (!chosen) return void (await self.clients.openWindow(path));
   chosen.postMessage(path); // It moves without a reload, which would lose whatever is being edited.
   await chosen.focus();

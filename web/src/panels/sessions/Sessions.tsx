@@ -5,7 +5,7 @@ import type { Sort, Summary } from '../../protocol';
 import { Icon } from '../../ui/Icon';
 import { wide } from '../../ui/viewport';
 import { Dialog } from '../Dialog';
-import { closePanel } from '../Overlay';
+import { closePanel, typedAhead } from '../Overlay';
 import { List } from './List';
 import { Preview } from './Preview';
 import './sessions.css';
@@ -30,7 +30,7 @@ function moveFocus(event: KeyboardEvent): void {
 }
 
 export function Panel(): VNode {
-  const [typed, setTyped] = useState('');
+  const [typed, setTyped] = useState(typedAhead.peek());
   const [sort, setSort] = useState<Sort | ''>('');
   const [grouped, setGrouped] = useState(true);
   const [selected, setSelected] = useState<Summary>();

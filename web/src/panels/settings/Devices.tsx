@@ -18,10 +18,11 @@ export function SignedInDevices(): VNode {
       {list instanceof Error ? (
         <Failed error={list} retry={load} />
       ) : (
-        list?.devices?.map(({ id, name, signedInAt, current }) => {
+        list?.devices?.map(({ id, name, signedInAt, current, expired }) => {
           const time = new Date(signedInAt).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+          const hint = expired ? 'Its sign-in has expired. It still gets notifications.' : `Signed in ${time}`;
           return (
-            <Setting key={id} name={name} hint={current ? 'This device' : `Signed in ${time}`}>
+            <Setting key={id} name={name} hint={current ? 'This device' : hint}>
               {!current && (
                 <button
                   type="button"

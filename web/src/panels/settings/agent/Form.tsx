@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useId, useState } from 'preact/hooks';
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { MaxToolSeconds, type Secret, type SetupChange, type Switch } from '../../../protocol';
 import { IconButton } from '../../../ui/Icon';
 import { Dialog } from '../../Dialog';
@@ -55,7 +55,7 @@ export function EntryForm({ noun, was, entry, onClose, children }: FormProps): V
 }
 
 /** Names, addresses and keys must reach the server as they were typed. */
-export const verbatim = { autocomplete: 'off', autocapitalize: 'off', autocorrect: 'off', spellcheck: false } as const;
+const verbatim = { autocomplete: 'off', autocapitalize: 'off', autocorrect: 'off', spellcheck: false } as const;
 
 interface FieldProps<T> {
   label: string;
@@ -185,15 +185,17 @@ interface ListProps<T> {
 
 /** Groups of fields that the user adds and removes. */
 export function List<T>({ noun, blank, value = [], onChange, children }: ListProps<T>): VNode {
-  const id = useId();
+  const adder = useRef<HTMLButtonElement>(null);
   const small = noun.toLowerCase();
-  function add(): void {
-    onChange([...value, blank]);
-    requestAnimationFrame(() => document.getElementById(id)?.previousElementSibling?.querySelector('input')?.focus());
-  }
+  const drawn = useRef(value.length);
+  // A frame later, the user may be typing in another field.
+  useLayoutEffect(() => {
+    if (value.length > drawn.current) adder.current?.previousElementSibling?.querySelector('input')?.focus();
+    drawn.current = value.length;
+  }, [value.length]);
   function remove(at: number): void {
     onChange(value.filter((_, index) => index !== at));
-    document.getElementById(id)?.focus();
+    adder.current?.focus();
   }
   return (
     <>
@@ -203,7 +205,7 @@ export function List<T>({ noun, blank, value = [], onChange, children }: ListPro
           <IconButton icon="close" label={`Remove ${small} ${at + 1}`} onClick={() => remove(at)} />
         </fieldset>
       ))}
-      <button id={id} type="button" class="button add" onClick={add}>
+      <button ref={adder} type="button" class="button add" onClick={() => onChange([...value, blank])}>
         Add {small}
       </button>
     </>

@@ -125,7 +125,8 @@ function ServerRow({ name, source, blocked, hints, status, onEdit }: RowProps): 
 
 function describe({ status, tools }: ServerStatus): string {
   if (status === 'connected') return `It works. Its tools: ${tools?.join(', ') ?? 'none'}.`;
-  return status === 'needs-auth' ? 'It asks for a sign-in. Give it a token in a header.' : `Its status is “${status}”.`;
+  if (status !== 'needs-auth') return `Its status is “${status}”.`;
+  return 'It asks for a sign-in. Give it a token in a header or, on your own machine, sign in with /mcp in the Copilot CLI.';
 }
 
 function ServerForm({ saved, onClose }: { saved: MCPServer; onClose(): void }): VNode {
