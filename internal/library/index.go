@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/singleflight"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
@@ -46,6 +47,8 @@ type index struct {
 	// folders is how many sessions the last sweep saw, described or not.
 	folders atomic.Int64
 	swept   atomic.Bool
+	// firstSweep is shared by those who wait for swept.
+	firstSweep singleflight.Group
 
 	// syncing is held while the database is compared with the fields below, or written.
 	syncing sync.Mutex

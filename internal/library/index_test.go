@@ -2,6 +2,7 @@ package library_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -112,7 +113,14 @@ func TestADamagedIndexIsRebuilt(t *testing.T) {
 			require.NoError(t, f.Close())
 			whole, err := os.ReadFile(f.IndexPath())
 			require.NoError(t, err)
-			require.NoError(t, os.WriteFile(f.IndexPath(), damage(whole), 0o600))
+			for _, freshness := range []library.Freshness{library.Complete, library.Known} {
+				require.NoError(t, os.WriteFile(f.IndexPath(), damage(whole), 0o600))
+				lib := f.another()
+				listing, err := lib.List(t.Context(), library.Query{Freshness: freshness})
+				require.NoError(t, err)
+				assert.Equal(t, []string{"Kept"}, titles(listing.Sessions))
+				require.NoError(t, lib.Close())
+			}
 			f.Library = f.another()
 			assert.Len(t, f.search("avocet"), 1)
 		})
@@ -271,4 +279,25 @@ func TestAHomeTooLargeToLookThroughForEachListIsKeptFreshByItsWatch(t *testing.T
 	for changes := f.Watch(t.Context()); title() != "In a large one"; {
 		<-changes
 	}
+}
+
+func TestTheFirstSweepGoesOnWhenItsListIsCancelled(t *testing.T) {
+	f := newFixture(t)
+	f.add(homes.Workspace{Name: "Old"}, "avocet")
+	require.Len(t, f.search("avocet"), 1)
+	f.add(homes.Workspace{Name: "New"}, "avocet")
+
+	// A glimpse of an index that has entries looks at no file.
+	lib := f.another()
+	glimpsed := func() int {
+		listing, err := lib.List(t.Context(), library.Query{Freshness: library.Glimpse})
+		assert.NoError(t, err)
+		return listing.Total
+	}
+	require.Equal(t, 1, glimpsed())
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := lib.List(cancelled, library.Query{Freshness: library.Known})
+	require.ErrorIs(t, err, context.Canceled)
+	require.Eventually(t, func() bool { return glimpsed() == 2 }, time.Minute, time.Millisecond)
 }

@@ -17,6 +17,8 @@ import (
 	"github.com/hangar-project/hangar/internal/home"
 )
 
+var errClosed = errors.New("the session library has been closed")
+
 // Library is the sessions of one home. It is safe for concurrent use. Close it after use.
 type Library struct {
 	home     home.Home
@@ -70,6 +72,17 @@ func (l *Library) Close() error {
 	return errors.Join(err, os.RemoveAll(l.scratch))
 }
 
+// joinBackground makes Close wait until the caller calls background.Done.
+func (l *Library) joinBackground() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.lifetime.Err() != nil {
+		return errClosed
+	}
+	l.background.Add(1)
+	return nil
+}
+
 // withIndex runs use, and runs it once more on a new index if the old one proves damaged or was replaced.
 func (l *Library) withIndex(ctx context.Context, use func(*index) error) error {
 	first, err := l.currentIndex(ctx)
@@ -95,7 +108,7 @@ func (l *Library) currentIndex(ctx context.Context) (*index, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.lifetime.Err() != nil {
-		return nil, errors.New("the session library has been closed")
+		return nil, errClosed
 	}
 	if l.index != nil {
 		if l.index.onDisk() {

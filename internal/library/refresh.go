@@ -15,11 +15,42 @@ func (l *Library) freshen(ctx context.Context, p *pass, freshness Freshness, win
 			return err
 		}
 		return p.readAll(ctx, nil)
-	case p.swept.Load() && (freshness == Known || freshness == Affordable && p.folders.Load() > affordableSessions):
-		return nil
 	case freshness == Glimpse:
 		return p.glimpse(ctx)
+	case freshness != Prompt && !p.swept.Load():
+		// A sweep that another caller began may have missed what this one has to see.
+		if began, err := l.shareSweep(ctx, p.index); began || err != nil {
+			return err
+		}
 	}
+	if freshness == Known || freshness == Affordable && p.folders.Load() > affordableSessions {
+		return nil
+	}
+	return l.sweepPromptly(ctx, p)
+}
+
+// shareSweep waits for an index's first sweep, and begins it unless it is under way. The sweep outlives its callers,
+// or each keystroke, which cancels the list before it, would start it again.
+func (l *Library) shareSweep(ctx context.Context, ix *index) (began bool, err error) {
+	var own bool
+	done := ix.firstSweep.DoChan("", func() (any, error) {
+		own = true
+		if err := l.joinBackground(); err != nil {
+			return nil, err
+		}
+		defer l.background.Done()
+		return nil, l.passOver(ix, func(p *pass) error { return l.sweepPromptly(l.lifetime, p) })
+	})
+	select {
+	case result := <-done:
+		return own, result.Err
+	case <-ctx.Done():
+		return false, ctx.Err()
+	}
+}
+
+// sweepPromptly takes in a moment's worth of change, and leaves the rest to catchUp.
+func (l *Library) sweepPromptly(ctx context.Context, p *pass) error {
 	more, err := p.sweep(ctx, true, promptDescriptions)
 	if err != nil {
 		return err

@@ -53,16 +53,18 @@ type pass struct {
 	workers int
 }
 
-// withPass runs use on as many goroutines as there are processors.
 func (l *Library) withPass(ctx context.Context, use func(*pass) error) error {
-	return l.withIndex(ctx, func(ix *index) error {
-		scanner, err := l.home.Scanner()
-		if err != nil {
-			return err
-		}
-		defer scanner.Close()
-		return use(&pass{index: ix, home: l.home, scanner: scanner, workers: runtime.GOMAXPROCS(0)})
-	})
+	return l.withIndex(ctx, func(ix *index) error { return l.passOver(ix, use) })
+}
+
+// passOver runs use on as many goroutines as there are processors.
+func (l *Library) passOver(ix *index, use func(*pass) error) error {
+	scanner, err := l.home.Scanner()
+	if err != nil {
+		return err
+	}
+	defer scanner.Close()
+	return use(&pass{index: ix, home: l.home, scanner: scanner, workers: runtime.GOMAXPROCS(0)})
 }
 
 // sighting is a session as a sweep saw it.

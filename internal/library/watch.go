@@ -76,6 +76,10 @@ func (w *watcher) look(ctx context.Context, l *Library, p *pass) error {
 	}
 	l.changing.Unlock()
 	p.workers = 1
+	// A sweep of its own beside the first would keep the first list waiting.
+	if err := l.freshen(ctx, p, Known, false); err != nil {
+		return err
+	}
 	if folder, _ := p.scanner.Stamp("."); folder != w.folder || time.Now().After(w.nextSweep) {
 		began := time.Now()
 		if err := l.freshen(ctx, p, Prompt, false); err != nil {
