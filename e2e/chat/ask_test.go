@@ -143,7 +143,7 @@ func TestTheRuntimeIsInstalledOnceThroughNpm(t *testing.T) {
 	home, err := os.UserHomeDir()
 	require.NoError(t, err)
 	m.Setenv("COPILOT_CLI_PATH=", "npm_config_cache="+filepath.Join(home, ".npm"), "npm_config_prefer_offline=true",
-		"npm_config_userconfig="+filepath.Join(home, ".npmrc"), "npm_config_https_proxy="+os.Getenv("HTTPS_PROXY"),
+		"npm_config_userconfig="+filepath.Join(home, ".npmrc"), "HTTPS_PROXY="+os.Getenv("HTTPS_PROXY"),
 		"NODE_EXTRA_CA_CERTS="+os.Getenv("NODE_EXTRA_CA_CERTS"))
 	w := world{Machine: m, server: m.Serve()}
 	assert.Equal(t, "installed\n", w.ask("<<say installed>>").Stdout)

@@ -76,6 +76,9 @@ func NewMachine(t T, hub *fakehub.Hub) *Machine {
 		"COPILOT_AUTO_UPDATE=false",
 		"HANGAR_DATA_DIR="+m.DataDir,
 		"GH_TOKEN=gho_alice",
+		// The full CLI, whoever starts it, also calls api.github.com, which no variable redirects. As its proxy, the hub refuses.
+		"HTTPS_PROXY="+hub.URL,
+		"NO_PROXY=127.0.0.1,localhost",
 	)
 	return m
 }
@@ -117,10 +120,6 @@ func (m *Machine) Command(program string, args ...string) *exec.Cmd {
 func (m *Machine) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env = m.Work, m.Environ()
-	if program == CLI(m.t) {
-		// The full CLI also calls api.github.com, which no variable redirects. As its proxy, the hub refuses.
-		cmd.Env = append(cmd.Env, "HTTPS_PROXY="+m.Hub.URL)
-	}
 	cmd.WaitDelay = time.Second // a child that outlives the program may hold its output open
 	return cmd
 }

@@ -62,7 +62,7 @@ func (w world) behindOAuth(newest *atomic.Int32) string {
 // signInWithTheCLI has the real CLI sign in to a server, and plays the browser's part.
 func (w world) signInWithTheCLI(server string) {
 	t, ctx := w.t, w.t.Context()
-	cli := copilot.NewClient(&copilot.ClientOptions{Connection: copilot.StdioConnection{Path: rig.CLI(t)}, Env: w.Command(rig.CLI(t)).Env})
+	cli := copilot.NewClient(&copilot.ClientOptions{Connection: copilot.StdioConnection{Path: rig.CLI(t)}, Env: w.Environ()})
 	require.NoError(t, cli.Start(ctx))
 	defer cli.ForceStop()
 	session, err := cli.CreateSession(ctx, &copilot.SessionConfig{EnableConfigDiscovery: new(true), WorkingDirectory: w.Work, MCPOAuthTokenStorage: "persistent"})
@@ -83,7 +83,7 @@ func (w world) signInWithTheCLI(server string) {
 }
 
 func TestTheCLIsSignInToAServerIsUsedAndRefreshed(t *testing.T) {
-	w := serve(t, "COPILOT_DISABLE_KEYTAR=1", "NO_PROXY=127.0.0.1")
+	w := serve(t, "COPILOT_DISABLE_KEYTAR=1")
 	var newest atomic.Int32
 	w.write(w.CopilotHome, "mcp-config.json", fmt.Sprintf(`{"mcpServers":{"locked":{"type":"http","url":%q}}}`, w.behindOAuth(&newest)))
 	test := func() (status protocol.ServerStatus) {

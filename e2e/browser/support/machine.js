@@ -42,6 +42,9 @@ export class Machine {
       GITHUB_API_URL: this.hubUrl,
       COPILOT_API_URL: this.hubUrl,
       COPILOT_DEBUG_GITHUB_API_URL: this.hubUrl,
+      // The full CLI, whoever starts it, also calls api.github.com, which no variable redirects. As its proxy, the stand-in refuses.
+      HTTPS_PROXY: this.hubUrl,
+      NO_PROXY: '127.0.0.1,localhost',
       ...variables,
     };
   }
@@ -93,8 +96,7 @@ export class Machine {
 
   /** Has the real CLI run one turn, and returns the answer. */
   copilot(...args) {
-    // The full CLI also calls api.github.com, which no variable redirects. As its proxy, the stand-in refuses.
-    return this.#run(cli, ['--allow-all', '--silent', ...args], { HTTPS_PROXY: this.hubUrl });
+    return this.#run(cli, ['--allow-all', '--silent', ...args]);
   }
 
   /** Writes sessions into the Copilot home. */
@@ -108,8 +110,8 @@ export class Machine {
     await rm(this.home, { recursive: true, force: true, maxRetries: 5 });
   }
 
-  async #run(program, args, variables) {
-    const running = promisify(execFile)(program, args, { cwd: this.work, env: { ...this.env, ...variables } });
+  async #run(program, args) {
+    const running = promisify(execFile)(program, args, { cwd: this.work, env: this.env });
     this.#children.push(running.child);
     running.child.stdin.end();
     return (await running).stdout.trim();
