@@ -2,7 +2,7 @@ export CGO_ENABLED := 0
 # The property tests draw the same cases on every run. Set another seed to try others.
 export RAPID_SEED ?= 1
 
-GOLANGCI_VERSION := v2.15.0
+GOLANGCI_VERSION := v2.16.0
 GOLANGCI := .tools/$(GOLANGCI_VERSION)/golangci-lint
 LAMBDA_RIE_VERSION := v0.0.0-20261030222936-bef5c4ba774d
 LAMBDA_RIE := .tools/aws-lambda-rie

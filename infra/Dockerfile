@@ -1,7 +1,7 @@
 # Hangar with the pinned Copilot runtime and the tools that an agent expects.
 # Azure's remote build has no BuildKit, so this keeps to the classic syntax.
 
-FROM golang:1.26-trixie AS build
+FROM golang:1.27-trixie AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
@@ -9,7 +9,7 @@ COPY . .
 RUN CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o /hangar ./cmd/hangar
 
 # This base has git, curl, Python and a C toolchain.
-FROM node:24-trixie
+FROM node:26-trixie
 RUN apt-get update \
 	&& apt-get install --yes --no-install-recommends gh jq less python3-venv ripgrep tini zip \
 	&& rm -rf /var/lib/apt/lists/* \

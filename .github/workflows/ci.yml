@@ -22,7 +22,7 @@ jobs:
           go-version-file: go.mod
       - uses: actions/setup-node@v5
         with:
-          node-version: 24
+          node-version: 26
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

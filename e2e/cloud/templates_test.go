@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"gopkg.in/yaml.v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/hangar-project/hangar/e2e/rig"
 	"github.com/hangar-project/hangar/internal/config"

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"charm.land/cvt"
 	uv "github.com/charmbracelet/ultraviolet"
-	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 	"github.com/stretchr/testify/require"
 
@@ -42,7 +42,7 @@ type Terminal struct {
 	drawn, ended chan struct{}
 
 	mu       sync.Mutex
-	emulator *vt.Emulator
+	emulator *cvt.Emulator
 	output   strings.Builder
 }
 
@@ -50,7 +50,7 @@ type Terminal struct {
 func Start(t rig.T, cmd *exec.Cmd, columns, rows int) *Terminal {
 	t.Helper()
 	cmd.Env = append([]string{"TERM=xterm-256color", "COLORTERM=truecolor"}, cmd.Env...)
-	term := &Terminal{t: t, cmd: cmd, emulator: vt.NewEmulator(columns, rows), drawn: make(chan struct{}, 1), ended: make(chan struct{})}
+	term := &Terminal{t: t, cmd: cmd, emulator: cvt.NewEmulator(columns, rows), drawn: make(chan struct{}, 1), ended: make(chan struct{})}
 	var err error
 	term.pty, err = pty.StartWithSize(cmd, &pty.Winsize{Cols: uint16(columns), Rows: uint16(rows)})
 	require.NoError(t, err)

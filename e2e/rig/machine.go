@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"uuid"
 
-	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
 	"github.com/hangar-project/hangar/e2e/fakehub"
@@ -163,7 +163,7 @@ func (m *Machine) Hangar(args ...string) Result {
 // Prompt has the real CLI run one turn in a new session, with every tool allowed.
 func (m *Machine) Prompt(prompt string) (session, answer string) {
 	m.t.Helper()
-	session = uuid.NewString()
+	session = uuid.NewV4().String()
 	return session, m.Output(CLI(m.t), "--allow-all", "--silent", "--session-id="+session, "--prompt", prompt)
 }
 

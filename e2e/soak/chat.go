@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/hangar-project/hangar/internal/protocol"
 )
@@ -26,7 +25,7 @@ type chat struct {
 }
 
 func newChat() *chat {
-	return &chat{id: uuid.NewString(), answers: map[string]string{}, seen: map[string]string{}}
+	return &chat{id: uuid.NewV4().String(), answers: map[string]string{}, seen: map[string]string{}}
 }
 
 // draft returns the options of a session in which no prompt has been acknowledged, or nil.

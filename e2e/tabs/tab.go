@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"uuid"
 
-	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
 	"github.com/hangar-project/hangar/e2e/rig"
@@ -64,7 +64,7 @@ func (tab *Tab) Call(op protocol.Op, args, result any) {
 func (tab *Tab) NewChat(options protocol.Options) *Tab {
 	tab.t.Helper()
 	tab.draft = &options
-	return tab.watch(protocol.WatchArgs{Session: uuid.NewString(), New: tab.draft})
+	return tab.watch(protocol.WatchArgs{Session: uuid.NewV4().String(), New: tab.draft})
 }
 
 // Open watches a session from a fresh snapshot.

@@ -11,8 +11,7 @@ import (
 	"io"
 	"slices"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/hangar-project/hangar/internal/client"
 	"github.com/hangar-project/hangar/internal/protocol"
@@ -65,7 +64,7 @@ func Run(ctx context.Context, functions *client.Client, turn Turn) (Result, erro
 		printer: printer{answer: cmp.Or(turn.Answer, io.Discard), progress: turn.Progress, shown: map[string]string{}}, answered: map[string]bool{},
 	}
 	if r.Session == "" {
-		r.Session, r.draft = uuid.NewString(), &turn.Options
+		r.Session, r.draft = uuid.NewV4().String(), &turn.Options
 	}
 	defer r.printer.finish()
 	var lost time.Time

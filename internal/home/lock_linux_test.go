@@ -7,8 +7,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+	"uuid"
 
-	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
 	"github.com/hangar-project/hangar/e2e/rig"
@@ -55,7 +55,7 @@ func TestATerminalsLockHoldsWhereItsPidIsInvisible(t *testing.T) {
 
 func TestALockThatAContainerLeftIsNotTakenForTheHostsProcess(t *testing.T) {
 	m := rig.NewMachine(t, rig.Hub(t))
-	id := uuid.NewString()
+	id := uuid.NewV4().String()
 	require.NoError(t, os.MkdirAll(m.SessionDir(id), 0o700))
 	for _, name := range []string{"events.jsonl", "inuse.1.lock", "inuse.1.hold"} {
 		path, written := filepath.Join(m.SessionDir(id), name), time.Now().Add(-3*time.Second)

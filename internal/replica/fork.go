@@ -54,6 +54,7 @@ func (c *comparison) forkID(parent string) (string, error) {
 		return "", err
 	}
 	h.Write(bytes.TrimSuffix(rest, []byte{'\n'}))
+	// The standard library has no version 5, which the ids of stored forks are.
 	return uuid.NewSHA1(uuid.NameSpaceOID, h.Sum([]byte(parent))).String(), nil
 }
 

@@ -4,13 +4,12 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
-	"slices"
 	"text/template"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/renderer/html"
+	"github.com/yuin/goldmark/v2/util"
 
 	"github.com/hangar-project/hangar/internal/display"
 	"github.com/hangar-project/hangar/internal/protocol"
@@ -39,21 +38,36 @@ td, th { border: 1px solid #8885; padding: .25rem .5rem }
 `
 
 type htmlFormat struct {
-	markdown goldmark.Markdown
+	parser   parser.Parser
+	renderer html.Renderer
 	piece    []byte
 }
 
-// newHTMLFormat leaves out the parsers of raw HTML, so that a tag in a model's answer is shown as text.
+// newHTMLFormat has CommonMark's parsers but for those of raw HTML, so that a tag in a model's answer is shown as text.
 func newHTMLFormat() *htmlFormat {
-	raw := func(p util.PrioritizedValue) bool {
-		return p.Value == parser.NewHTMLBlockParser() || p.Value == parser.NewRawHTMLParser()
-	}
-	withoutHTML := parser.NewParser(
-		parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), raw)...),
-		parser.WithInlineParsers(slices.DeleteFunc(parser.DefaultInlineParsers(), raw)...),
-		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+	withoutHTML := parser.New(
+		parser.WithDefaultParsers(false),
+		parser.WithBlockParsers(
+			util.Prioritized(parser.NewSetextHeadingParser(), 100),
+			util.Prioritized(parser.NewThematicBreakParser(), 200),
+			util.Prioritized(parser.NewListParser(), 300),
+			util.Prioritized(parser.NewListItemParser(), 400),
+			util.Prioritized(parser.NewCodeBlockParser(), 500),
+			util.Prioritized(parser.NewATXHeadingParser(), 600),
+			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+			util.Prioritized(parser.NewBlockquoteParser(), 800),
+			util.Prioritized(parser.NewParagraphParser(), 1000),
+		),
+		parser.WithInlineParsers(
+			util.Prioritized(parser.NewCodeSpanParser(), 100),
+			util.Prioritized(parser.NewLinkParser(), 200),
+			util.Prioritized(parser.NewAutoLinkParser(), 300),
+			util.Prioritized(parser.NewEmphasisParser(), 500),
+		),
+		parser.WithParagraphTransformers(util.Prioritized(parser.LinkReferenceParagraphTransformer, 100)),
+		parser.WithExtensions(extension.NewGFMParser()),
 	)
-	return &htmlFormat{markdown: goldmark.New(goldmark.WithParser(withoutHTML), goldmark.WithExtensions(extension.GFM))}
+	return &htmlFormat{parser: withoutHTML, renderer: html.New(html.WithExtensions(extension.NewGFMHTMLRenderer()))}
 }
 
 func escape(text string) string { return template.HTMLEscapeString(display.Text(text)) }
@@ -76,7 +90,8 @@ func (f *htmlFormat) item(w *bufio.Writer, item protocol.Item) (err error) {
 	}
 	fmt.Fprintf(w, "<section class=\"%s\"><h2>%s</h2>\n", item.Kind, escape(heading(item)))
 	if item.Kind == protocol.KindAssistant || item.Kind == protocol.KindReasoning {
-		if err := f.markdown.Convert([]byte(display.Text(item.Text)), w); err != nil {
+		source := []byte(display.Text(item.Text))
+		if err := f.renderer.Render(w, source, f.parser.Parse(source)); err != nil {
 			return err
 		}
 	} else {
