@@ -55,7 +55,7 @@ func TestHTTPSHardensCookiesAndHeaders(t *testing.T) {
 	s := newSite(t, "BASE_URL=https://Hangar.example/")
 	a := s.agent()
 	welcome := a.open(s.instances[0].OwnerLink())
-	assert.True(t, decoded[protocol.Boot](welcome).CanAddDevice)
+	assert.True(t, welcome.decoded[protocol.Boot]().CanAddDevice)
 	assert.Regexp(t, `^__Host-hangar_.*HttpOnly; Secure; SameSite=Lax`, welcome.Header().Get("Set-Cookie"))
 	assert.NotEmpty(t, welcome.Header().Get("Strict-Transport-Security"))
 	assert.Equal(t, "DENY", welcome.Header().Get("X-Frame-Options"))
@@ -74,5 +74,5 @@ func TestSettingsMergeAndRefuseBadInput(t *testing.T) {
 	} {
 		assert.Contains(t, laptop.call("PATCH /api/settings", body).Body.String(), cause)
 	}
-	assert.Equal(t, protocol.Settings{Theme: "dark", Model: "gpt-4.1"}, decoded[protocol.Settings](laptop.call("GET /api/settings", nil)))
+	assert.Equal(t, protocol.Settings{Theme: "dark", Model: "gpt-4.1"}, laptop.call("GET /api/settings", nil).decoded[protocol.Settings]())
 }

@@ -19,7 +19,7 @@ import (
 )
 
 func (a *agent) pushState() protocol.PushState {
-	return decoded[protocol.PushState](a.call("GET /api/push", nil))
+	return a.call("GET /api/push", nil).decoded[protocol.PushState]()
 }
 
 func (a *agent) subscribe() fakehub.Subscription {
@@ -65,7 +65,7 @@ func TestADeviceWhoseSignInHasExpiredIsNotifiedUntilItIsRevokedOrSignsInAgain(t 
 	require.Len(t, s.hub.Pushes(phone.Endpoint), 1)
 	assert.JSONEq(t, `{"title":"Copilot needs your approval","body":"Sign in again to see it.","path":"/s/s1","count":2}`, string(s.hub.Pushes(phone.Endpoint)[0]))
 	devices := func() []protocol.Device {
-		return decoded[protocol.Devices](laptop.call("GET /api/devices", nil)).Devices
+		return laptop.call("GET /api/devices", nil).decoded[protocol.Devices]().Devices
 	}
 	require.Len(t, devices(), 3)
 	assert.True(t, devices()[0].Expired)

@@ -33,7 +33,7 @@ func (s *site) failAfterRefresh(writes int64) {
 // loseInstances has a worker's renewal refresh the token, on instances that never reach storage again.
 func (s *site) loseInstances(old protocol.Access) protocol.Access {
 	s.failAfterRefresh(1 << 30)
-	renewed := decoded[protocol.Access](s.renew(old))
+	renewed := s.renew(old).decoded[protocol.Access]()
 	s.restart("HANGAR_TEAM=true", "ALLOWED_GITHUB_USERS=Alice,bob")
 	s.advance(time.Hour)
 	return renewed
@@ -69,7 +69,7 @@ func TestAWorkerCarriesANewTokenThroughAnOutage(t *testing.T) {
 
 	s.advance(8 * time.Hour)
 	latest := alice.connect().GitHubToken
-	assert.Equal(t, latest, decoded[protocol.Access](s.renew(renewed)).GitHubToken, "an old grant brings no old token back")
+	assert.Equal(t, latest, s.renew(renewed).decoded[protocol.Access]().GitHubToken, "an old grant brings no old token back")
 }
 
 func TestATokenThatNobodyBringsIsAwaitedOnlyForAWhile(t *testing.T) {

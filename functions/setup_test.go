@@ -48,7 +48,7 @@ func TestSecretsSurviveARotationAndTheRestSurvivesALostSecret(t *testing.T) {
 	assert.Equal(t, testKey, s.user("alice").connect().Setup.Providers[0].Key.Value)
 
 	s.restart(append(team, "SESSION_SECRET=a third one, with no previous")...)
-	kept := decoded[protocol.Setup](s.user("alice").call("GET /api/setup", nil)).Providers[0]
+	kept := s.user("alice").call("GET /api/setup", nil).decoded[protocol.Setup]().Providers[0]
 	assert.Equal(t, "mine", kept.Name)
 	assert.False(t, kept.Key.Saved)
 }

@@ -48,9 +48,9 @@ func TestLinksAndTicketsWorkOnceAndExpire(t *testing.T) {
 func TestSigningOutEndsWhatTheDeviceMadeButNotTheAgent(t *testing.T) {
 	s := newSite(t)
 	laptop, phone := s.owner(), s.agent("User-Agent", "Mozilla/5.0 (iPhone) Safari/604.1")
-	phone.open(decoded[protocol.Link](laptop.call("POST /api/auth/link", nil)).URL).is(http.StatusOK)
-	access, ticket, link := phone.connect(), phone.ticket(), decoded[protocol.Link](phone.call("POST /api/auth/link", nil))
-	devices := decoded[protocol.Devices](laptop.call("GET /api/devices", nil)).Devices
+	phone.open(laptop.call("POST /api/auth/link", nil).decoded[protocol.Link]().URL).is(http.StatusOK)
+	access, ticket, link := phone.connect(), phone.ticket(), phone.call("POST /api/auth/link", nil).decoded[protocol.Link]()
+	devices := laptop.call("GET /api/devices", nil).decoded[protocol.Devices]().Devices
 	require.Len(t, devices, 2)
 	assert.True(t, devices[0].Current)
 	assert.Equal(t, "Safari on iPhone", devices[1].Name)
@@ -59,7 +59,7 @@ func TestSigningOutEndsWhatTheDeviceMadeButNotTheAgent(t *testing.T) {
 	phone.call("POST /api/ticket", nil).is(http.StatusUnauthorized)
 	s.redeem(ticket).is(http.StatusUnauthorized)
 	s.agent().open(link.URL).is(http.StatusUnauthorized)
-	assert.Equal(t, []string{access.Device}, decoded[protocol.Access](s.renew(access)).SignedOut)
+	assert.Equal(t, []string{access.Device}, s.renew(access).decoded[protocol.Access]().SignedOut)
 
 	s.advance(25 * time.Hour)
 	laptop.call("POST /api/ticket", nil).is(http.StatusUnauthorized)
@@ -71,7 +71,7 @@ func TestASecondLinkKeepsABrowsersOpenTabsSignedIn(t *testing.T) {
 	owner := s.owner()
 	access := owner.connect()
 	owner.open(s.instances[0].OwnerLink()).is(http.StatusOK)
-	assert.Empty(t, decoded[protocol.Access](s.renew(access)).SignedOut)
+	assert.Empty(t, s.renew(access).decoded[protocol.Access]().SignedOut)
 }
 
 func TestTwoServersKeepSeparateCookies(t *testing.T) {
@@ -125,12 +125,12 @@ func TestTheDeviceFlowKeepsToGitHubsPace(t *testing.T) {
 	s := newTeamSite(t)
 	a := s.agent()
 	poll := func() reply { return a.call("POST /api/auth/device/poll", nil) }
-	interval := decoded[protocol.DevicePoll](a.deviceFlow("")).Interval
+	interval := a.deviceFlow("").decoded[protocol.DevicePoll]().Interval
 	s.hub.SlowDown()
 	s.advance(time.Duration(interval) * time.Second)
-	assert.Equal(t, interval+5, decoded[protocol.DevicePoll](poll()).Interval)
+	assert.Equal(t, interval+5, poll().decoded[protocol.DevicePoll]().Interval)
 	asked := s.hub.Hits("/login/oauth/access_token")
-	assert.Equal(t, interval+5, decoded[protocol.DevicePoll](poll()).Interval)
+	assert.Equal(t, interval+5, poll().decoded[protocol.DevicePoll]().Interval)
 	assert.Equal(t, asked, s.hub.Hits("/login/oauth/access_token"))
 
 	s.agent().call("POST /api/auth/device/poll", nil).is(http.StatusBadRequest)

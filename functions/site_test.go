@@ -166,7 +166,7 @@ func (r reply) is(status int) reply {
 	return r
 }
 
-func decoded[T any](r reply) (value T) {
+func (r reply) decoded[T any]() (value T) {
 	r.t.Helper()
 	require.NoError(r.t, json.Unmarshal(r.is(http.StatusOK).Body.Bytes(), &value))
 	return value
@@ -185,14 +185,14 @@ func (s *site) owner() *agent {
 
 func (a *agent) deviceFlow(login string) reply {
 	a.site.hub.NextLogin(login)
-	code := decoded[protocol.DeviceCode](a.call("POST /api/auth/device", nil))
+	code := a.call("POST /api/auth/device", nil).decoded[protocol.DeviceCode]()
 	a.site.advance(time.Duration(code.Interval) * time.Second)
 	return a.call("POST /api/auth/device/poll", nil)
 }
 
 func (s *site) user(login string) *agent {
 	a := s.agent()
-	require.NotNil(s.t, decoded[protocol.DevicePoll](a.deviceFlow(login)).Boot)
+	require.NotNil(s.t, a.deviceFlow(login).decoded[protocol.DevicePoll]().Boot)
 	return a
 }
 
@@ -210,14 +210,16 @@ func (a *agent) authorize(query string) string {
 }
 
 func (a *agent) ticket() protocol.Ticket {
-	return decoded[protocol.Ticket](a.call("POST /api/ticket", nil))
+	return a.call("POST /api/ticket", nil).decoded[protocol.Ticket]()
 }
 
 func (s *site) redeem(ticket protocol.Ticket) reply {
 	return s.worker().call("POST /api/worker/redeem", protocol.Redeem{Ticket: ticket.Ticket})
 }
 
-func (a *agent) connect() protocol.Access { return decoded[protocol.Access](a.site.redeem(a.ticket())) }
+func (a *agent) connect() protocol.Access {
+	return a.site.redeem(a.ticket()).decoded[protocol.Access]()
+}
 
 func (s *site) renew(access protocol.Access) reply {
 	return s.worker().call("POST /api/worker/renew", protocol.Renew{Grant: access.Grant, Devices: []string{access.Device}})

@@ -33,15 +33,15 @@ func (s *Server) syncCommit(r *request, batch protocol.Batch, data []byte) (any,
 }
 
 // relay serves a method of the store that neither takes nor returns data.
-func relay[In, Out any](s *Server, method func(*store.Sessions, context.Context, In) (Out, error)) func(http.ResponseWriter, *request) error {
-	return framed(s, func(r *request, in In, _ []byte) (any, []byte, error) {
+func (s *Server) relay[In, Out any](method func(*store.Sessions, context.Context, In) (Out, error)) func(http.ResponseWriter, *request) error {
+	return s.framed(func(r *request, in In, _ []byte) (any, []byte, error) {
 		out, err := method(s.sessions(r), r.Context(), in)
 		return out, nil, err
 	})
 }
 
 // framed reads and writes each body whole, so it needs neither a Flusher nor a Content-Length, which Lambda lacks.
-func framed[In any](s *Server, serve func(*request, In, []byte) (any, []byte, error)) func(http.ResponseWriter, *request) error {
+func (s *Server) framed[In any](serve func(*request, In, []byte) (any, []byte, error)) func(http.ResponseWriter, *request) error {
 	return func(w http.ResponseWriter, r *request) error {
 		body, err := r.body(protocol.MaxSyncBodyBytes)
 		if err != nil {

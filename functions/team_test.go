@@ -87,7 +87,7 @@ func TestTheSecretRotatesWithoutLoss(t *testing.T) {
 	next := []string{"HANGAR_TEAM=true", "ALLOWED_GITHUB_USERS=alice,bob", "SESSION_SECRET=the next secret, also long"}
 	s.restart(append(next, "SESSION_SECRET_PREVIOUS="+testSecret)...)
 	alice.call("GET /", nil).is(http.StatusOK)
-	renewed := decoded[protocol.Access](s.renew(access))
+	renewed := s.renew(access).decoded[protocol.Access]()
 	s.bearer(testOperatorKey).call("POST /api/operator/reseal", nil).is(http.StatusOK)
 
 	s.restart(next...)

@@ -26,7 +26,7 @@ func (s *socket) issues(args protocol.IssuesArgs) (protocol.Issues, error) {
 	if len(words) > maxSearchBytes {
 		return protocol.Issues{}, protocol.Errorf(protocol.CodeLimit, "A search may be at most %d bytes long.", maxSearchBytes)
 	}
-	found, err := lookUp(s, func(hub *github.Client, token string) ([]protocol.Issue, error) {
+	found, err := s.lookUp(func(hub *github.Client, token string) ([]protocol.Issue, error) {
 		repository := cmp.Or(s.user.worker.Config.GitHub.Repo, args.Repository)
 		if number, err := strconv.ParseUint(words, 10, 31); err == nil && repository != "" {
 			if found, err := hub.Issue(s.ctx, token, repository, number); err == nil && found != nil {

@@ -9,7 +9,7 @@ import (
 )
 
 func (s *socket) repositories(struct{}) ([]protocol.Repository, error) {
-	return lookUp(s, func(hub *github.Client, token string) ([]protocol.Repository, error) {
+	return s.lookUp(func(hub *github.Client, token string) ([]protocol.Repository, error) {
 		return hub.Repositories(s.ctx, token)
 	})
 }
@@ -18,13 +18,13 @@ func (s *socket) branches(args protocol.RepositoryArgs) (protocol.Branches, erro
 	if err := worktree.CheckRepository(args.Repository); err != nil {
 		return protocol.Branches{}, protocol.Errorf(protocol.CodeInvalid, "%v.", err)
 	}
-	return lookUp(s, func(hub *github.Client, token string) (protocol.Branches, error) {
+	return s.lookUp(func(hub *github.Client, token string) (protocol.Branches, error) {
 		return hub.Branches(s.ctx, token, args.Repository)
 	})
 }
 
 // lookUp asks GitHub as the user.
-func lookUp[R any](s *socket, ask func(hub *github.Client, token string) (R, error)) (result R, err error) {
+func (s *socket) lookUp[R any](ask func(hub *github.Client, token string) (R, error)) (result R, err error) {
 	c, token := s.user.worker.Config, s.user.token()
 	if token == "" {
 		token = c.MachineToken(s.ctx)

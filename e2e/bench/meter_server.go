@@ -31,7 +31,7 @@ func (m *meter) serve() meteredServer {
 func (s meteredServer) measure(work string, do func()) { s.m.during(s.Pid(), "server: "+work, do) }
 
 // ask measures one request on the socket, and returns its result.
-func ask[R any](s meteredServer, work string, op protocol.Op, args any) (result R) {
+func (s meteredServer) ask[R any](work string, op protocol.Op, args any) (result R) {
 	s.measure(work, func() { s.tab.Call(op, args, &result) })
 	return result
 }

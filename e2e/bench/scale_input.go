@@ -37,12 +37,12 @@ func largeDiff(m *meter, changed int) {
 	require.NoError(m.b, session.Turn("change it", homes.LastAnswer).Save(m.CopilotHome))
 
 	s, where, last := m.serve(), protocol.Where{Dir: m.Work}, path(4*changed-4)
-	changes := ask[protocol.ChangedFiles](s, "list the changes", protocol.OpChanges, protocol.ChangesArgs{Where: where})
+	changes := s.ask[protocol.ChangedFiles]("list the changes", protocol.OpChanges, protocol.ChangesArgs{Where: where})
 	require.Len(m.b, changes.Files, changed)
-	diff := ask[protocol.Diff](s, "one file's diff", protocol.OpDiff, protocol.DiffArgs{Where: where, Base: changes.Base, File: changes.Files[changed-1]})
+	diff := s.ask[protocol.Diff]("one file's diff", protocol.OpDiff, protocol.DiffArgs{Where: where, Base: changes.Base, File: changes.Files[changed-1]})
 	require.Contains(m.b, diff.Text, "+// one more line")
 	for _, work := range []string{"@, first key", "@, next key"} {
-		found := ask[protocol.Files](s, work, protocol.OpFiles, protocol.FilesArgs{Where: where, Query: filepath.Base(last)})
+		found := s.ask[protocol.Files](work, protocol.OpFiles, protocol.FilesArgs{Where: where, Query: filepath.Base(last)})
 		require.Equal(m.b, last, found.Paths[0])
 	}
 	s.draw("reviewChanges", map[string]any{"title": session.Name, "last": homes.LastAnswer, "file": filepath.Base(last), "wanted": "one more line"},
@@ -83,7 +83,7 @@ func largeInput(m *meter, files int) {
 		require.True(m.b, err == nil && got == whole, "%v, and %d bytes", err, len(got))
 	})
 	for _, work := range []string{"#, first key", "#, next key"} {
-		issues := ask[protocol.Issues](s, work, protocol.OpIssues, protocol.IssuesArgs{Query: "refund"}).Issues
+		issues := s.ask[protocol.Issues](work, protocol.OpIssues, protocol.IssuesArgs{Query: "refund"}).Issues
 		require.Contains(m.b, issues[0].Attachment.Name, "Refund")
 	}
 	settings(s, files/10)
@@ -93,7 +93,7 @@ func settings(s meteredServer, prompts int) {
 	for n := range prompts {
 		s.m.writeWork(fmt.Sprintf(".github/prompts/review%d.prompt.md", n), "Review the change.\n")
 	}
-	found := ask[protocol.Inventory](s, "settings, the agent's files", protocol.OpInventory, protocol.DirectoriesArgs{Path: s.m.Work}).Found
+	found := s.ask[protocol.Inventory]("settings, the agent's files", protocol.OpInventory, protocol.DirectoriesArgs{Path: s.m.Work}).Found
 	require.Len(s.b, slices.DeleteFunc(found, func(f protocol.Found) bool { return f.Part != protocol.PartPrompt }), prompts)
 	saveAndRead := func(work, path string, change, read any) {
 		s.measure(work, func() {

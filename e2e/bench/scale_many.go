@@ -60,7 +60,7 @@ func manySessions(m *meter, count int) {
 
 func manySessionsServed(s meteredServer, ids []string) {
 	list := func(work, search string) protocol.Listing {
-		return ask[protocol.Listing](s, work, protocol.OpList, protocol.Query{Search: search, Limit: 90})
+		return s.ask[protocol.Listing](work, protocol.OpList, protocol.Query{Search: search, Limit: 90})
 	}
 	require.Equal(s.b, len(ids)-1, list("first list", "").Total)
 	require.Equal(s.b, ids[len(ids)-1], list("list", "").Sessions[0].ID)
@@ -68,10 +68,10 @@ func manySessionsServed(s meteredServer, ids []string) {
 	require.Equal(s.b, len(ids)-1, list("search, common word", "request").Total)
 
 	one := protocol.SessionArgs{Session: ids[8]}
-	require.Equal(s.b, one, ask[protocol.SessionArgs](s, "resolve a prefix", protocol.OpResolve, protocol.SessionArgs{Session: ids[8][:13]}))
+	require.Equal(s.b, one, s.ask[protocol.SessionArgs]("resolve a prefix", protocol.OpResolve, protocol.SessionArgs{Session: ids[8][:13]}))
 	s.order("rename", protocol.OpRename, protocol.RenameArgs{Session: ids[8], Name: "Eight"})
 	s.order("pin", protocol.OpMark, protocol.MarkArgs{Session: ids[8], Pinned: new(true)})
-	summary := ask[protocol.Preview](s, "preview", protocol.OpPreview, one).Summary
+	summary := s.ask[protocol.Preview]("preview", protocol.OpPreview, one).Summary
 	require.True(s.b, summary.Title == "Eight" && summary.Pinned, "%+v", summary)
 	s.measure("resume, up to an answer", func() { require.Equal(s.b, "recalled=true", s.tab.Open(ids[9]).Ask("<<recall needle9x>>")) })
 	s.order("delete", protocol.OpDelete, one)

@@ -44,7 +44,7 @@ func largeOutput(m *meter, megabytes int) {
 	session.Turn("turn1 test", homes.LastAnswer, homes.Shell("make test", output))
 	m.oneSession(session, func(s meteredServer) {
 		require.True(m.b, bytes.Contains(s.export(session.ID), []byte(output)), "the export has all of the output")
-		item := ask[protocol.Item](s, "show all", protocol.OpOutput, protocol.TargetArgs{Session: session.ID, ID: s.tab.Items[1].ID})
+		item := s.ask[protocol.Item]("show all", protocol.OpOutput, protocol.TargetArgs{Session: session.ID, ID: s.tab.Items[1].ID})
 		require.Positive(m.b, strings.Index(item.Text, further), "show all has more than the row")
 		s.draw("showAll", map[string]any{"title": session.Name, "last": homes.LastAnswer, "wanted": further}, "open", "show all")
 	})
@@ -67,10 +67,10 @@ func (m *meter) oneSession(session *homes.Session, more func(meteredServer)) {
 	m.run("doctor", "nothing wrong", "doctor", id)
 
 	s, one := m.serve(), protocol.SessionArgs{Session: id}
-	recent := ask[protocol.Preview](s, "preview", protocol.OpPreview, one).Recent
+	recent := s.ask[protocol.Preview]("preview", protocol.OpPreview, one).Recent
 	require.Equal(m.b, homes.LastAnswer, recent[len(recent)-1].Text)
 	s.measure("open", func() { s.tab.Open(id).Sees(homes.LastAnswer) })
-	require.NotEmpty(m.b, ask[protocol.Usage](s, "usage", protocol.OpUsage, one).Turns)
+	require.NotEmpty(m.b, s.ask[protocol.Usage]("usage", protocol.OpUsage, one).Turns)
 	more(s)
 	s.order("rename", protocol.OpRename, protocol.RenameArgs{Session: id, Name: "Renamed"})
 	s.tab.Until("the new name", func() bool { return s.tab.Session.Title == "Renamed" })

@@ -57,7 +57,7 @@ func TestASessionStartsOnARepositoryAndItsUnpushedWorkOutlivesTheWorker(t *testi
 	tab = worker.Tab().Open(id)
 	// The work can be reviewed before any prompt has brought it here.
 	var changes protocol.ChangedFiles
-	tab.Call(protocol.OpChanges, protocol.ChangesArgs{Where: protocol.Where{Dir: "/on/another/worker", Session: id}}, &changes)
+	tab.Call(protocol.OpChanges, protocol.ChangesArgs{Dir: "/on/another/worker", Session: id}, &changes)
 	assert.Contains(t, changes.Files, protocol.ChangedFile{Path: "new", Status: protocol.FileUntracked})
 	output := run(tab, "git branch --show-current; git log -1 --format=%s; cat src/file new; test -e .env || echo no-env")
 	assert.Contains(t, output, "feature\nthree\nfeature\ncommitted\nchanged\nuntracked\nno-env")

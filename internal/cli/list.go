@@ -90,7 +90,7 @@ func noCommand(root *cobra.Command, args []string) error {
 }
 
 func (f listFlags) query() (library.Query, error) {
-	query := library.Query{Query: protocol.Query{Search: f.search}}
+	query := library.Query{Search: f.search}
 	var err error
 	query.Exclude, err = compileExcludes(f.exclude)
 	return query, err

@@ -21,7 +21,7 @@ func (a *App) captureChanges(ctx context.Context, run replica.Run) error {
 		return err
 	}
 	defer lib.Close()
-	listing, err := lib.List(ctx, library.Query{Query: protocol.Query{Sort: protocol.SortUpdated}, Freshness: library.Complete, IgnorePins: true})
+	listing, err := lib.List(ctx, library.Query{Sort: protocol.SortUpdated, Freshness: library.Complete, IgnorePins: true})
 	if err != nil {
 		return err
 	}

@@ -19,11 +19,11 @@ const (
 
 // Repositories lists those that the token's user owns or has been let into, the last pushed to first.
 func (c *Client) Repositories(ctx context.Context, token string) ([]protocol.Repository, error) {
-	found, err := list[struct {
+	found, err := c.list[struct {
 		FullName    string `json:"full_name"`
 		Description string
 		Private     bool
-	}](ctx, c, token, "/user/repos?sort=pushed&")
+	}](ctx, token, "/user/repos?sort=pushed&")
 	if errors.Is(err, errHidden) {
 		err = protocol.Errorf(protocol.CodeForbidden, "GitHub does not let this login list repositories. Type one as owner/name.")
 	}
@@ -43,7 +43,7 @@ func (c *Client) Branches(ctx context.Context, token, repository string) (protoc
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return c.get(ctx, token, "/repos/"+repository, &about) })
 	group.Go(func() (err error) {
-		found, err = list[struct{ Name string }](ctx, c, token, "/repos/"+repository+"/branches?")
+		found, err = c.list[struct{ Name string }](ctx, token, "/repos/"+repository+"/branches?")
 		return err
 	})
 	err := group.Wait()
@@ -60,7 +60,7 @@ func (c *Client) Branches(ctx context.Context, token, repository string) (protoc
 }
 
 // list reads the first page, and the others together if that one is full. path ends with ? or &.
-func list[T any](ctx context.Context, c *Client, token, path string) ([]T, error) {
+func (c *Client) list[T any](ctx context.Context, token, path string) ([]T, error) {
 	var pages [maxPages][]T
 	read := func(i int) error {
 		return c.get(ctx, token, fmt.Sprintf("%sper_page=%d&page=%d", path, perPage, i+1), &pages[i])

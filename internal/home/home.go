@@ -56,7 +56,7 @@ type Session struct {
 }
 
 func sessionOf(root *os.Root, id string) *Session {
-	return &Session{Folder: Folder{Root: root, label: "session " + id}, ID: id}
+	return &Session{Root: root, label: "session " + id, ID: id}
 }
 
 // Open opens a session's folder. It returns ErrNotFound for an invalid id too.

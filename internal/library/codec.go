@@ -12,7 +12,7 @@ type codec struct {
 	broken bool
 }
 
-func number[T ~int | ~int64 | ~uint64](c *codec, n *T) {
+func (c *codec) number[T ~int | ~int64 | ~uint64](n *T) {
 	if !c.reading {
 		c.out = binary.AppendUvarint(c.out, uint64(*n))
 		return
@@ -30,14 +30,14 @@ func number[T ~int | ~int64 | ~uint64](c *codec, n *T) {
 
 // count codes how many things follow. Each takes a byte at least, which bounds a damaged count.
 func (c *codec) count(n int) int {
-	if number(c, &n); c.reading && (n < 0 || n > len(c.in)) {
+	if c.number(&n); c.reading && (n < 0 || n > len(c.in)) {
 		c.in, c.broken = "", true
 		return 0
 	}
 	return n
 }
 
-func length[T any](c *codec, list *[]T) int {
+func (c *codec) length[T any](list *[]T) int {
 	n := c.count(len(*list))
 	if c.reading && n > 0 {
 		*list = make([]T, n)
@@ -60,7 +60,7 @@ func (c *codec) flags(flags ...*bool) {
 			bits |= 1 << i
 		}
 	}
-	if number(c, &bits); c.reading {
+	if c.number(&bits); c.reading {
 		for i, flag := range flags {
 			*flag = bits&(1<<i) != 0
 		}

@@ -72,9 +72,9 @@ func newDoc(passages []transcript.Passage) doc {
 }
 
 func codePassages(c *codec, passages *[]transcript.Passage) {
-	for i := range length(c, passages) {
+	for i := range c.length(passages) {
 		passage := &(*passages)[i]
-		number(c, &passage.Turn.Offset)
+		c.number(&passage.Turn.Offset)
 		c.text(&passage.Turn.Event)
 		c.text(&passage.Text)
 	}

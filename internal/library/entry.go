@@ -86,27 +86,27 @@ func (e *entry) bytes() []byte {
 
 // code writes the entry to c, or reads it from c. Changing it calls for a new indexVersion.
 func (e *entry) code(c *codec) {
-	number(c, &e.seq)
+	c.number(&e.seq)
 	for _, s := range []*string{&e.id, &e.title, &e.project, &e.cwd, &e.repository, &e.branch, &e.tags, &e.stored.summary, &e.fetched} {
 		c.text(s)
 	}
-	number(c, &e.updated)
+	c.number(&e.updated)
 	for _, n := range []*int{&e.turns, &e.checkpoints, &e.files, &e.stored.checkpoints} {
-		number(c, n)
+		c.number(n)
 	}
-	number(c, &e.progress)
+	c.number(&e.progress)
 	c.flags(&e.hasPlan, &e.pinned, &e.draft, &e.unread, &e.begun, &e.remote, &e.stamps.plan, &e.stamps.checkpoints)
 	for _, s := range []*home.Stamp{&e.stamps.core, &e.stamps.rest, &e.stored.rows} {
-		number(c, s)
+		c.number(s)
 	}
-	for i := range length(c, &e.locks) {
-		number(c, &e.locks[i].PID)
-		number(c, &e.locks[i].Written)
+	for i := range c.length(&e.locks) {
+		c.number(&e.locks[i].PID)
+		c.number(&e.locks[i].Written)
 		c.text(&e.locks[i].Hold)
 	}
-	number(c, &e.notes)
-	for i := range length(c, &e.docs) {
-		number(c, &e.docs[i])
+	c.number(&e.notes)
+	for i := range c.length(&e.docs) {
+		c.number(&e.docs[i])
 	}
 }
 

@@ -57,7 +57,7 @@ func TestEveryKindOfChangeShowsAtOnce(t *testing.T) {
 
 	f.write(s, home.WorkspaceFile, "name: New\n")
 	f.hold(s)
-	newest := f.list(library.Query{Query: protocol.Query{Limit: 1}, IgnorePins: true}).Sessions[0]
+	newest := f.list(library.Query{Limit: 1, IgnorePins: true}).Sessions[0]
 	assert.Equal(t, []any{"New", protocol.StatusLive}, []any{newest.Title, newest.Status})
 
 	require.NoError(t, os.RemoveAll(s.Dir(f.dir)))

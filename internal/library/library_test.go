@@ -68,7 +68,7 @@ func (f *fixture) search(typed string) []protocol.Summary {
 }
 
 func searching(typed string) library.Query {
-	return library.Query{Query: protocol.Query{Search: typed}}
+	return library.Query{Search: typed}
 }
 
 // store runs statements on the CLI's database, and keeps it open as the CLI would.

@@ -37,15 +37,15 @@ type cursor struct {
 
 func (c *cursor) code(to *codec) {
 	for _, n := range []*int64{&c.offset, &c.size, &c.modified} {
-		number(to, n)
+		to.number(n)
 	}
 	for _, n := range []*uint64{&c.identity, &c.seal, &c.notes} {
-		number(to, n)
+		to.number(n)
 	}
-	for i := range length(to, &c.prompts) {
-		number(to, &c.prompts[i])
+	for i := range to.length(&c.prompts) {
+		to.number(&c.prompts[i])
 	}
-	for i := range length(to, &c.files) {
+	for i := range to.length(&c.files) {
 		to.text(&c.files[i])
 	}
 }

@@ -132,10 +132,10 @@ func TestOrdersGroupsAndWindows(t *testing.T) {
 		"": "Álpha Gamma beta", protocol.SortName: "Álpha beta Gamma", protocol.SortMessages: "beta Álpha Gamma",
 		protocol.SortFiles: "beta Álpha Gamma", protocol.SortCheckpoints: "Gamma Álpha beta", protocol.SortProject: "Gamma Álpha beta",
 	} {
-		assert.Equal(t, strings.Fields(want), titles(f.list(library.Query{Query: protocol.Query{Sort: sort}}).Sessions), sort)
+		assert.Equal(t, strings.Fields(want), titles(f.list(library.Query{Sort: sort}).Sessions), sort)
 	}
 
-	grouped := f.list(library.Query{Query: protocol.Query{Grouped: true, Offset: 1, Limit: 1}})
+	grouped := f.list(library.Query{Grouped: true, Offset: 1, Limit: 1})
 	assert.Equal(t, []string{"beta"}, titles(grouped.Sessions))
 	assert.Equal(t, 3, grouped.Total)
 	assert.Equal(t, []protocol.Group{{Name: "acme/two", Count: 2}, {Name: "one", Count: 1}}, grouped.Groups)
@@ -192,7 +192,7 @@ func TestEveryWindowIsPartOfTheWholeList(t *testing.T) {
 	for range 60 {
 		f.add(homes.Workspace{Name: rand.Text()}, "x")
 	}
-	all := titles(f.list(library.Query{Query: protocol.Query{Sort: protocol.SortName}}).Sessions)
+	all := titles(f.list(library.Query{Sort: protocol.SortName}).Sessions)
 	rapid.Check(t, func(t *rapid.T) {
 		q := protocol.Query{Sort: protocol.SortName, Offset: rapid.IntRange(0, 20).Draw(t, "offset"), Limit: rapid.IntRange(1, 8).Draw(t, "limit")}
 		require.Equal(t, all[q.Offset:][:q.Limit], titles(f.list(library.Query{Query: q}).Sessions))

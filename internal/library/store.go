@@ -135,8 +135,8 @@ func (s *store) notes(ctx context.Context, id string) notes {
 	checkpoint := func(row []string) {
 		number, _ := strconv.Atoi(row[0])
 		n.checkpoints = append(n.checkpoints, home.Checkpoint{
-			Checkpoint: protocol.Checkpoint{Number: number, Title: row[1], Overview: row[2]},
-			Text:       strings.Join(row[2:], "\n"),
+			Number: number, Title: row[1], Overview: row[2],
+			Text: strings.Join(row[2:], "\n"),
 		})
 	}
 	const from = ` FROM checkpoints WHERE session_id = ? ORDER BY checkpoint_number`

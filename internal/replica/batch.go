@@ -65,7 +65,7 @@ func (p *pass) batch(ctx context.Context, ids []string) error {
 	defer unlock()
 	var jobs []*job
 	for _, id := range ids {
-		jobs = append(jobs, &job{Outcome: Outcome{ID: id}})
+		jobs = append(jobs, &job{ID: id})
 	}
 	for round := 1; len(jobs) > 0; round++ {
 		if err := p.look(ctx, jobs); err != nil {

@@ -40,10 +40,10 @@ func WriteBundle(ctx context.Context, h home.Home, w io.Writer, exclude func(pro
 	if err := addMember(archive, bundleMarker, strings.NewReader(bundleVersion), int64(len(bundleVersion))); err != nil {
 		return nil, err
 	}
-	p := &pass{Replica: &Replica{home: h}, Run: Run{Exclude: exclude}}
+	p := &pass{Replica: &Replica{home: h}, Exclude: exclude}
 	var outcomes []Outcome
 	for _, id := range slices.Sorted(slices.Values(ids)) {
-		j := &job{Outcome: Outcome{ID: id}}
+		j := &job{ID: id}
 		if j.Err = p.open(ctx, j); j.Err != nil {
 			outcomes = append(outcomes, j.Outcome)
 		} else if !j.idle && !j.isDraft() {

@@ -22,7 +22,7 @@ const resumeBytes = 64 << 10
 // storedLog wants a part of the server's log.
 func (j *job) storedLog(from, to int64, w io.Writer) *want {
 	return &want{
-		Range: protocol.Range{Session: j.ID, Path: home.LogFile, Born: j.remote[home.LogFile].Born, Offset: from, Length: to - from},
+		Session: j.ID, Path: home.LogFile, Born: j.remote[home.LogFile].Born, Offset: from, Length: to - from,
 		write: func(data []byte) error { _, err := w.Write(data); return err },
 	}
 }
@@ -130,7 +130,7 @@ func (r *Replica) Dropped(ctx context.Context, id string, w io.Writer) error {
 	for _, f := range manifests[0].Files {
 		if f.Path == protocol.DroppedFile && f.Size <= protocol.MaxSessionBytes {
 			return r.api.readOne(ctx, &want{
-				Range: protocol.Range{Session: id, Path: f.Path, Born: f.Born, Length: f.Size},
+				Session: id, Path: f.Path, Born: f.Born, Length: f.Size,
 				write: func(data []byte) error { _, err := w.Write(data); return err },
 			})
 		}

@@ -93,7 +93,7 @@ func (r *Replica) searchText(ctx context.Context, queries []textQuery, found fun
 		entry, next := query.entry, query.offset
 		var partial []byte
 		wants[i] = &want{
-			Range: protocol.Range{Session: entry.Summary.ID, Path: protocol.SearchFile, Born: entry.SearchBorn, Offset: next, Length: entry.SearchSize - next},
+			Session: entry.Summary.ID, Path: protocol.SearchFile, Born: entry.SearchBorn, Offset: next, Length: entry.SearchSize - next,
 			write: func(data []byte) error {
 				data = append(partial, data...)
 				whole := bytes.LastIndexByte(data, '\n') + 1

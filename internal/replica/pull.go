@@ -84,7 +84,7 @@ func (p *pass) download(j *job, in *incoming) (*want, error) {
 	arrived, err := file.Seek(0, io.SeekEnd)
 	offset := min(in.from+arrived, in.file.Size)
 	return &want{
-		Range: protocol.Range{Session: j.ID, Path: in.file.Path, Born: in.file.Born, Offset: offset, Length: in.file.Size - offset},
+		Session: j.ID, Path: in.file.Path, Born: in.file.Born, Offset: offset, Length: in.file.Size - offset,
 		write: func(data []byte) error {
 			file, err := j.stage.OpenOwned(name, os.O_WRONLY|os.O_APPEND)
 			if err != nil {

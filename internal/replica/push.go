@@ -86,7 +86,7 @@ func (p *pass) push(ctx context.Context, jobs []*job) error {
 
 // prepare reads the changed files, and uploads whatever does not fit in the commit itself.
 func (p *pass) prepare(ctx context.Context, j *job, paths []string) (*upload, error) {
-	u := &upload{job: j, Commit: protocol.Commit{Revision: protocol.Revision{Session: j.ID, Base: j.entry.Rev}, Lease: p.lease}}
+	u := &upload{job: j, Revision: protocol.Revision{Session: j.ID, Base: j.entry.Rev}, Lease: p.lease}
 	u.Generated = p.generated()[j.ID]
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(transfers)

@@ -39,7 +39,7 @@ func (r *Replica) Stored(id string) (entry protocol.Entry, behind bool, err erro
 	if !home.ValidID(id) {
 		return entry, false, nil
 	}
-	j := &job{Outcome: Outcome{ID: id}}
+	j := &job{ID: id}
 	err = r.state.load([]*job{j})
 	return j.entry, j.entry.Rev != j.rec.rev, err
 }
@@ -111,7 +111,7 @@ func (r *Replica) Evict(ctx context.Context, id string) (removed bool, err error
 		return false, err
 	}
 	defer unlock()
-	j := &job{Outcome: Outcome{ID: id}}
+	j := &job{ID: id}
 	if err := r.state.load([]*job{j}); err != nil || j.entry.Rev == 0 || j.entry.Deleted || j.entry.Rev != j.rec.rev {
 		return false, err
 	}

@@ -110,7 +110,7 @@ func TestAnEmptyWorkerListsAndSearchesWithoutLogs(t *testing.T) {
 	defer lib.Close()
 	defer local.Close()
 	list := func(lib *library.Library, search string) []protocol.Summary {
-		listing, err := lib.List(t.Context(), library.Query{Query: protocol.Query{Search: search}, Freshness: library.Complete})
+		listing, err := lib.List(t.Context(), library.Query{Search: search, Freshness: library.Complete})
 		require.NoError(t, err)
 		return listing.Sessions
 	}

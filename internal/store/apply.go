@@ -22,7 +22,7 @@ func (snap *snapshot) apply(commit protocol.Commit, source []extent) error {
 			snap.Files = slices.Insert(snap.Files, i, nil)
 		}
 		if !ok || !w.Append {
-			snap.Files[i] = &storedFile{File: protocol.File{Path: w.Path, Born: commit.Revision.Base + 1}}
+			snap.Files[i] = &storedFile{Path: w.Path, Born: commit.Revision.Base + 1}
 			if w.Path == home.LogFile {
 				snap.Facts = protocol.LogFacts{}
 			}

@@ -152,7 +152,7 @@ func (s *Sessions) abandonFirstCommit(ctx context.Context, key string) error {
 
 // voidRow is a tombstone that matches no session, and so holds back no push.
 func voidRow(id string) row {
-	return row{Entry: protocol.Entry{Summary: protocol.Summary{ID: id}, Deleted: true}}
+	return row{Summary: protocol.Summary{ID: id}, Deleted: true}
 }
 
 // abandonUploads gives each session with an old upload a new revision, which makes its packs garbage.

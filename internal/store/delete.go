@@ -22,7 +22,7 @@ func (s *Sessions) Delete(ctx context.Context, deletion protocol.Deletion) (prot
 			return err
 		}
 		summary := protocol.Summary{ID: id, UpdatedAt: old.Summary.UpdatedAt}
-		tombstone = c.put(old, row{Entry: protocol.Entry{Summary: summary, Deleted: true, LogSize: old.LogSize, LogHash: old.LogHash}})
+		tombstone = c.put(old, row{Summary: summary, Deleted: true, LogSize: old.LogSize, LogHash: old.LogHash})
 		return c.publish(ctx)
 	})
 	if err != nil {

@@ -61,10 +61,11 @@ func (s *Sessions) describe(ctx context.Context, id string, snap *snapshot) (row
 	}
 	search := snap.file(protocol.SearchFile)
 	started := snap.file(home.LogFile).Size > 0 || w.Name != "" || w.Summary != "" || summary.HasPlan || summary.Checkpoints > 0
-	return row{Stamp: clip(w.UpdatedAt), Entry: protocol.Entry{
+	return row{
+		Stamp:   clip(w.UpdatedAt),
 		Summary: summary, SearchSize: search.Size, SearchBorn: search.Born,
 		Unstarted: !started && snap.file(protocol.JournalFile).Hash != "",
-	}}, nil
+	}, nil
 }
 
 func clip(text string) string {

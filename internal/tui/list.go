@@ -82,7 +82,7 @@ func (l *list) covers(first, last int) bool {
 
 func (m *model) query() library.Query {
 	return library.Query{
-		Query:     protocol.Query{Search: m.search.Value(), Sort: m.list.sort},
+		Search: m.search.Value(), Sort: m.list.sort,
 		Freshness: library.Known, Exclude: m.Exclude, Project: m.list.project,
 	}
 }

@@ -40,7 +40,7 @@ func TestAnIdentitysTokenReachesTheAccount(t *testing.T) {
 		_, _ = w.Write([]byte(r.Header.Get("Authorization")))
 	}))
 	defer account.Close()
-	b, err := open(account.URL, fakeCredential{}, &container.ClientOptions{ClientOptions: azcore.ClientOptions{Transport: account.Client()}})
+	b, err := open(account.URL, fakeCredential{}, &container.ClientOptions{Transport: account.Client()})
 	require.NoError(t, err)
 	body, version, err := b.Get(t.Context(), "a/b")
 	require.NoError(t, err)

@@ -76,7 +76,7 @@ function PastedLink(): VNode {
 
 async function waitForGitHub({ interval, expiresIn }: DeviceCode): Promise<void> {
   let seconds = interval;
-  for (const end = Date.now() + expiresIn * 1000; Date.now() < end; ) {
+  for (const end = Date.now() + expiresIn * 1000; Date.now() < end;) {
     await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
     try {
       const poll = await api<DevicePoll>('POST', 'auth/device/poll');

@@ -62,7 +62,7 @@ func foundFile(part protocol.Part, name, description, source, path string) proto
 	case "builtin":
 		source = builtIn
 	}
-	return protocol.Found{Switch: protocol.Switch{Part: part, ID: cmp.Or(path, name)}, Name: name, Description: description, Source: source, Path: path}
+	return protocol.Found{Part: part, ID: cmp.Or(path, name), Name: name, Description: description, Source: source, Path: path}
 }
 
 // blocked says why something from a source may not start a program, or is empty.
@@ -83,7 +83,7 @@ func (r *Runtime) foundServers(k kit) ([]protocol.Found, []string) {
 		if server.Source != toolkit.Own {
 			// Its address and arguments are left out: files keep tokens there.
 			found = append(found, protocol.Found{
-				Switch: protocol.Switch{Part: protocol.PartServer, ID: server.Name}, Name: server.Name,
+				Part: protocol.PartServer, ID: server.Name, Name: server.Name,
 				Source: server.Source, Path: server.Path, Blocked: k.blocked(server.Source),
 			})
 		}

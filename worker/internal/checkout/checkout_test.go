@@ -54,7 +54,7 @@ func TestEveryKindOfChangeIsListedWithItsDiff(t *testing.T) {
 		git add .; git commit -qm one; git switch -qc topic; echo done >committed; git add .; git commit -qm two
 		echo 4 >>edited; rm gone; touch -t 203001010000 touched; git mv moved 'sub/né *'; echo new >-; echo x >a.log
 		printf '\0\1' >binary; git add binary; seq 300000 >huge; git init -q nested`)
-	lines, diffs := review(t, box, protocol.ChangesArgs{Where: protocol.Where{Dir: "sub"}})
+	lines, diffs := review(t, box, protocol.ChangesArgs{Dir: "sub"})
 	assert.Equal(t, []string{
 		"untracked >- +0 -0", "added >binary +0 -0", "added >committed +1 -0", "modified >edited +1 -0", "deleted >gone +0 -3",
 		"untracked >huge +0 -0", "untracked >nested/ +0 -0", "renamed moved>sub/né * +0 -0",

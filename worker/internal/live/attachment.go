@@ -104,7 +104,7 @@ func mentioned(text string, folder home.Folder, cwd string) []agent.Attachment {
 			if err != nil || !info.IsDir() && !info.Mode().IsRegular() {
 				continue
 			}
-			a := agent.Attachment{Attachment: protocol.Attachment{Kind: protocol.AttachedFile, Name: "@" + name}, Path: filepath.Join(cwd, name)}
+			a := agent.Attachment{Kind: protocol.AttachedFile, Name: "@" + name, Path: filepath.Join(cwd, name)}
 			if info.IsDir() {
 				a.Kind = protocol.AttachedFolder
 			}

@@ -13,7 +13,7 @@ import (
 
 func TestAJournalTornAtAnyByteKeepsAllThatWasWrittenBefore(t *testing.T) {
 	j := &journal{home: home.Home{Dir: t.TempDir()}, id: "s"}
-	first, second := []queued{{Prompt: protocol.Prompt{ID: "1", Text: "one\ntwo"}}}, []queued{{Prompt: protocol.Prompt{ID: "2", Text: "three"}}}
+	first, second := []queued{{ID: "1", Text: "one\ntwo"}}, []queued{{ID: "2", Text: "three"}}
 	require.NoError(t, j.saveQueue(first, protocol.Options{}))
 	acknowledged := j.written
 	require.NoError(t, j.saveText(protocol.Item{ID: "m", Kind: protocol.KindAssistant, Text: "Hel"}))

@@ -36,7 +36,7 @@ func (s *Session) readPlanIn(folder *home.Session) {
 	if err == nil {
 		text, _ = folder.Plan()
 	}
-	s.plan = plan{Plan: protocol.Plan{Text: text}, file: file}
+	s.plan = plan{Text: text, file: file}
 	if text != "" {
 		s.plan.Revision = fmt.Sprintf("%.8x", sha256.Sum256([]byte(text)))
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hangar-project/hangar/internal/config"
-	"github.com/hangar-project/hangar/internal/protocol"
 	"github.com/hangar-project/hangar/internal/worktree"
 )
 
@@ -32,7 +31,7 @@ func aliceBox(t *testing.T) *Box {
 	require.NoError(t, err)
 	team, err := NewTeam(t.Context(), c)
 	require.NoError(t, err)
-	b, err := team.Box(t.Context(), Tenant{User: protocol.User{ID: 7, Login: "alice"}, Mark: Mark("").Child(dir)})
+	b, err := team.Box(t.Context(), Tenant{ID: 7, Login: "alice", Mark: Mark("").Child(dir)})
 	require.NoError(t, err)
 	t.Cleanup(b.Close)
 	return b

@@ -96,7 +96,7 @@ func (w *world) after(idle time.Duration) []string {
 
 func (w *world) awaitFound(sessions int) {
 	require.Eventually(w.t, func() bool {
-		listing, err := w.Library.List(w.t.Context(), library.Query{Query: protocol.Query{Search: "quince"}})
+		listing, err := w.Library.List(w.t.Context(), library.Query{Search: "quince"})
 		return err == nil && listing.Total == sessions
 	}, rig.Patience, 20*time.Millisecond)
 }
