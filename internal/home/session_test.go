@@ -185,3 +185,11 @@ func TestRepairNamesEachDamagedLineAndKeepsTheOriginal(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, faults)
 }
+
+func TestAnEditLeavesOtherLinesAsTheyWere(t *testing.T) {
+	long := strings.Repeat("word ", 40) + "end"
+	before := "# mine\nsummary: " + long + "\nlist:\n  - one\n"
+	after, err := home.EditWorkspace([]byte(before), map[string]string{"name": long})
+	require.NoError(t, err)
+	assert.Equal(t, before+"name: "+long+"\nuser_named: true\n", string(after))
+}

@@ -140,11 +140,8 @@ func EditWorkspace(text []byte, changes map[string]string) ([]byte, error) {
 			set(fields, key, "!!str", value)
 		}
 	}
-	var edited bytes.Buffer
-	encoder := yaml.NewEncoder(&edited)
-	encoder.SetIndent(2)
-	err = errors.Join(encoder.Encode(document), encoder.Close())
-	return edited.Bytes(), err
+	// By default long lines would be folded and lists lose their indent, in keys that were not edited too.
+	return yaml.Dump(document, yaml.WithV3Defaults(), yaml.WithIndent(2), yaml.WithLineWidth(-1))
 }
 
 func (s *Session) workspaceText() ([]byte, error) {
