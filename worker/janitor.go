@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
@@ -41,10 +40,10 @@ func (w *Worker) startJanitor() error {
 	if err := command.Start(); err != nil {
 		return fmt.Errorf("starting the process that cleans up after a crash: %w", err)
 	}
-	// Close sweeps by itself. Until then, this keeps the pipe from being collected and so closed.
-	context.AfterFunc(w.ctx, func() {
+	// Until Close, this keeps the pipe from being collected and so closed.
+	w.dismissJanitor = func() {
 		_ = input.Close()
 		_ = command.Wait()
-	})
+	}
 	return nil
 }

@@ -45,7 +45,9 @@ type Worker struct {
 	metrics metrics
 	mark    sandbox.Mark
 	janitor func() error
-	frames  *frame.Codec
+	// dismissJanitor is nil until the first user has started one.
+	dismissJanitor func()
+	frames         *frame.Codec
 	// These map a token to its download, or to its announced upload.
 	downloads, uploads sync.Map
 	// ctx ends when the worker closes.
@@ -125,6 +127,10 @@ func (w *Worker) Close() {
 	w.mu.Unlock()
 	w.running.Wait()
 	w.mark.Sweep(0)
+	// Any sooner, it would kill the runtimes that are still writing their logs.
+	if w.dismissJanitor != nil {
+		w.dismissJanitor()
+	}
 }
 
 // loadedUsers returns the users who are neither being loaded nor unloaded.

@@ -8,10 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/shirou/gopsutil/v4/process"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -166,4 +168,17 @@ func TestNoAgentSharesTheOperatorsTerminal(t *testing.T) {
 		term.Type(console.CtrlC)
 		assert.Zero(t, term.Wait())
 	})
+}
+
+func TestTheJanitorDoesNotOutliveAServerThatWasStopped(t *testing.T) {
+	w := newWorld(t).serve()
+	w.chat("alice")
+	family := w.server.Tree()
+	janitor := slices.IndexFunc(family, func(p *process.Process) bool {
+		args, _ := p.CmdlineSlice()
+		return slices.Contains(args, "hangar-janitor")
+	})
+	require.Positive(t, janitor)
+	require.Zero(t, w.server.Stop())
+	assert.NoDirExists(t, fmt.Sprint("/proc/", family[janitor].Pid))
 }
