@@ -1,19 +1,15 @@
 import { mkdir, readFile, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { shell } from './support/chat.js';
-import { tapSocket } from './support/hold.js';
+import { holdRoute, tapSocket } from './support/hold.js';
 import { expect, test } from './support/test.js';
 
 test('what is typed and sent before the app has loaded is kept and sent', async ({ chat, machine, page }) => {
-  let letAppLoad;
-  const gate = new Promise((resolve) => {
-    letAppLoad = resolve;
-  });
-  await page.route('**/assets/*', (route) => gate.then(() => route.continue()));
+  const app = await holdRoute(page, '**/assets/*');
   await page.goto(machine.url, { waitUntil: 'commit' });
   await chat.send('<<say Early.>>');
   await page.keyboard.type('and more');
-  letAppLoad();
+  app.release();
   await chat.answered('Early.');
   await expect(chat.prompts).toHaveText(['<<say Early.>>']);
   await expect(chat.message).toHaveValue('and more');

@@ -279,18 +279,14 @@ test('shortcuts, dictation and reading aloud', async ({ chat, page }) => {
 });
 
 test('a search that is typed before its panel has loaded is not taken for a prompt', async ({ chat, page }) => {
-  let arrive;
-  const arrived = new Promise((resolve) => {
-    arrive = resolve;
-  });
-  await page.route('**/assets/Sessions-*', (route) => arrived.then(() => route.continue()));
+  const panel = await holdRoute(page, '**/assets/Sessions-*');
   await page.reload({ waitUntil: 'commit' });
   await chat.button('New chat').click();
   await page.keyboard.press('ControlOrMeta+k');
   await page.keyboard.type('quinx');
   await page.keyboard.press('Backspace');
   await page.keyboard.press('Enter');
-  arrive();
+  panel.release();
   const search = page.getByRole('searchbox', { name: 'Search sessions' });
   await expect(search).toBeFocused();
   await page.keyboard.type('ce');

@@ -1,20 +1,12 @@
-function latch() {
-  let open;
-  const opened = new Promise((resolve) => {
-    open = resolve;
-  });
-  return { open, opened };
-}
-
 /** Keeps the page's requests for a URL waiting until `release`. `reached` settles when the first is made. */
 export async function holdRoute(page, url) {
-  const [reached, released] = [latch(), latch()];
+  const [reached, released] = [Promise.withResolvers(), Promise.withResolvers()];
   await page.route(url, async (route) => {
-    reached.open();
-    await released.opened;
+    reached.resolve();
+    await released.promise;
     await route.continue();
   });
-  return { reached: reached.opened, release: released.open };
+  return { reached: reached.promise, release: released.resolve };
 }
 
 /** Reloads the page, with a socket whose messages a test can keep waiting or lose. */
@@ -26,8 +18,8 @@ export async function tapSocket(page) {
     let queue = Promise.resolve();
     browser.onMessage((frame) => {
       const held = hold?.op === JSON.parse(frame).op ? hold : undefined;
-      held?.reached.open();
-      queue = queue.then(() => held?.released.opened).then(() => worker.send(frame));
+      held?.reached.resolve();
+      queue = queue.then(() => held?.released.promise).then(() => worker.send(frame));
     });
     worker.onMessage((frame) => loses(JSON.parse(frame)) || browser.send(frame));
   });
@@ -35,8 +27,8 @@ export async function tapSocket(page) {
   return {
     /** Keeps the next request of a kind, and all that follow it, from the worker until `release`. */
     holdFrom(op) {
-      hold = { op, reached: latch(), released: latch() };
-      return { reached: hold.reached.opened, release: hold.released.open };
+      hold = { op, reached: Promise.withResolvers(), released: Promise.withResolvers() };
+      return { reached: hold.reached.promise, release: hold.released.resolve };
     },
     /** Loses the worker's messages that match, from now on. */
     lose(matches) {
