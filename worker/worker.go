@@ -4,7 +4,6 @@ package worker
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -63,7 +62,7 @@ type Worker struct {
 func New(ctx context.Context, options Options) (*Worker, error) {
 	w := &Worker{
 		Options: options, mux: http.NewServeMux(), origins: origin.New(options.Config.BaseURL),
-		functions: newFunctions(options.Config), mark: sandbox.Mark("").Child(rand.Text()), users: map[int64]*user{},
+		functions: newFunctions(options.Config), mark: sandbox.NewMark(), users: map[int64]*user{},
 		frames: frame.NewCodec(frame.MaxWire),
 	}
 	if options.Config.Team {

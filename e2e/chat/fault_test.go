@@ -252,3 +252,15 @@ func TestAnAnswerThatBrokeOffIsLoggedWhileItsTurnGoesOn(t *testing.T) {
 	w.server.Restart()
 	assert.Equal(t, want, w.tab().Open(tab.Session.ID).Lines()[1:])
 }
+
+func TestAKilledServersRuntimeIsNotTakenForATerminal(t *testing.T) {
+	w := serve(t)
+	tab := w.newChat()
+	tab.Ask("<<say before>>")
+	// Frozen, it keeps its lock until the janitor kills it.
+	require.NoError(t, runtimeOf(t, w, tab.Session.ID).Suspend())
+	w.server.Restart()
+	tab = w.tab().Open(tab.Session.ID)
+	assert.Empty(t, tab.Session.HeldBy)
+	assert.Equal(t, "after", tab.Ask("<<say after>>"))
+}

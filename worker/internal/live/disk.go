@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/hangar-project/hangar/internal/home"
 	"github.com/hangar-project/hangar/internal/transcript"
@@ -16,6 +17,8 @@ const (
 	pageItems = 50
 	// followBytes is how far the log may have grown for it to be read on, instead of afresh from its end.
 	followBytes = 8 << 20
+	// leaveTimeout is well past the second after which a janitor kills what its worker left.
+	leaveTimeout = 5 * time.Second
 )
 
 // disk is what the session's folder said when it was last read.
@@ -117,6 +120,15 @@ func (s *Session) holder(folder *home.Session) (string, error) {
 		return "a terminal", err
 	}
 	return s.remoteHolder(), err
+}
+
+// outwaitLeavers keeps the runtime of a server that was killed a moment ago from being taken for a terminal.
+func (s *Session) outwaitLeavers(folder *home.Session) {
+	for deadline := time.Now().Add(leaveTimeout); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		if pids, _ := folder.Holders(); !slices.ContainsFunc(pids, s.pool.Box.Leaving) {
+			return
+		}
+	}
 }
 
 // readOn passes on the events that were appended since the log was last read.

@@ -25,6 +25,9 @@ func (s *Session) load(crashed bool) error {
 		return err
 	}
 	defer folder.Close()
+	if !s.loaded {
+		s.outwaitLeavers(folder)
+	}
 	s.disk.existed = s.disk.existed || !s.loaded
 	s.loaded = false
 	if s.heldBy, err = s.holder(folder); err != nil {

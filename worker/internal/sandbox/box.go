@@ -195,3 +195,7 @@ func (b *Box) Ended(l Launch, crashed bool) {
 // Owns reports whether a process that holds one of the user's sessions is one of the box's.
 // On a team nothing else reaches the home, and the number may be that of a PID namespace.
 func (b *Box) Owns(pid int) bool { return b.member != nil || b.tenant.Mark.Has(pid) }
+
+// Leaving reports whether a process that holds one of the user's sessions is about to let go, as the runtime of
+// a worker that has just been killed is. On a team that ended before the box was made.
+func (b *Box) Leaving(pid int) bool { return b.member == nil && leaving(pid) }

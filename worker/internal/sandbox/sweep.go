@@ -1,7 +1,10 @@
 package sandbox
 
 import (
+	"crypto/rand"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -15,6 +18,9 @@ const markVariable = "HANGAR_RUNTIME="
 // Mark labels a runtime and all that it starts. A worker has one, and each runtime a longer one.
 type Mark string
 
+// NewMark returns a worker's mark, which starts with the id of its process.
+func NewMark() Mark { return Mark("").Child(strconv.Itoa(os.Getpid())).Child(rand.Text()) }
+
 // Child returns a mark that sweeping m also covers.
 func (m Mark) Child(name string) Mark { return m + Mark(name+".") }
 
@@ -25,6 +31,25 @@ func (m Mark) Variable() string { return markVariable + string(m) }
 func (m Mark) Has(pid int) bool {
 	environ, _ := (&process.Process{Pid: int32(pid)}).Environ()
 	return slices.ContainsFunc(environ, func(entry string) bool { return strings.HasPrefix(entry, m.Variable()) })
+}
+
+// leaving reports whether a process is about to be gone: its worker has died, or it is exiting.
+func leaving(pid int) bool {
+	p := &process.Process{Pid: int32(pid)}
+	environ, _ := p.Environ()
+	for _, entry := range environ {
+		if mark, marked := strings.CutPrefix(entry, markVariable); marked {
+			first, _, _ := strings.Cut(mark, ".")
+			worker, _ := strconv.ParseInt(first, 10, 32)
+			alive, err := process.PidExists(int32(worker))
+			return err == nil && !alive
+		}
+	}
+	// Linux takes a process's environment and arguments before its locks. The kernel's threads never have any.
+	const kernel = 2
+	args, err := p.Cmdline()
+	parent, _ := p.Ppid()
+	return err == nil && args == "" && parent != kernel
 }
 
 // Sweep kills the marked processes and their descendants, after giving them grace to end by themselves.
