@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -8,10 +9,12 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"uuid"
 
 	"github.com/shirou/gopsutil/v4/process"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"github.com/hangar-project/hangar/e2e/fakehub"
 	"github.com/hangar-project/hangar/e2e/rig"
@@ -263,4 +266,31 @@ func TestAKilledServersRuntimeIsNotTakenForATerminal(t *testing.T) {
 	tab = w.tab().Open(tab.Session.ID)
 	assert.Empty(t, tab.Session.HeldBy)
 	assert.Equal(t, "after", tab.Ask("<<say after>>"))
+}
+
+func TestWordsReachTheLogIfTheServerDiesJustAfterAStop(t *testing.T) {
+	w := serve(t)
+	tab := w.newChat()
+	tab.Send("<<say Half an answer>><<wait never>>")
+	tab.Sees("Half an answer")
+	w.awaitLogged(tab, `"user.message"`)
+	runtime := runtimeOf(t, w, tab.Session.ID)
+	w.server.Kill()
+	require.Eventually(t, func() bool { return !running(fmt.Sprint(runtime.Pid)) }, time.Minute, 10*time.Millisecond)
+
+	// The moment between the runtime's logging a stop and the server's note is too short to hit.
+	path := filepath.Join(w.SessionDir(tab.Session.ID), "events.jsonl")
+	log, err := os.ReadFile(path)
+	require.NoError(t, err)
+	_, line, _ := strings.CutLast(strings.TrimSpace(string(log)), "\n")
+	last := gjson.Parse(line)
+	log = fmt.Appendf(log, `{"type":"abort","data":{"reason":"user_initiated"},"id":"%s","timestamp":%q,"parentId":%q}`+"\n",
+		uuid.NewV4(), last.Get("timestamp"), last.Get("id"))
+	require.NoError(t, os.WriteFile(path, log, 0o600))
+
+	w.server.Restart()
+	tab = w.tab().Open(tab.Session.ID)
+	w.awaitLogged(tab, `cut short:\n\nHalf an answer`)
+	assert.Equal(t, "next", tab.Ask("<<say next>>"))
+	assert.Equal(t, []string{"assistant interrupted Half an answer", "user done <<say next>>", "assistant done next"}, tab.Lines()[1:])
 }

@@ -90,6 +90,8 @@ func (s *Session) next() func(context.Context) error {
 	switch {
 	case r == nil && s.heldBy == "" && (s.queue.moving() || draft && warm && !s.queue.halted && s.chosen.Repository == ""):
 		return s.attach
+	case s.heldBy == "" && s.stranded():
+		return s.rescue
 	case r == nil:
 		return nil
 	case !r.stopAsked.IsZero():

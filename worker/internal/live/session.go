@@ -48,7 +48,9 @@ type Session struct {
 	heldBy          string
 	// ownHolders are the processes of our runtime that held the session at the last look.
 	ownHolders []int
-	problem    *protocol.Error
+	// rescuing is set from an attempt to settle stranded text until the log has it.
+	rescuing bool
+	problem  *protocol.Error
 
 	stored stored
 	place  place

@@ -9,6 +9,20 @@ import (
 	"github.com/hangar-project/hangar/internal/transcript"
 )
 
+// stranded reports whether the journal alone has text of a turn that is over, as when a process died just after a stop.
+// Nothing asks the user to continue such a session, and a laptop gets only the log, so it is opened just to settle.
+func (s *Session) stranded() bool {
+	return s.run == nil && !s.rescuing && len(s.queue.waiting) == 0 && s.reducer.Progress().Over() && len(s.reducer.Unlogged()) > 0
+}
+
+// rescue is tried once, so that a runtime that cannot open the session is not started for ever.
+func (s *Session) rescue(ctx context.Context) error {
+	s.mu.Lock()
+	s.rescuing = true
+	s.mu.Unlock()
+	return s.attach(ctx)
+}
+
 // settle moves what it can from the journal to the log.
 func (s *Session) settle(ctx context.Context, r *run) error {
 	s.mu.Lock()
@@ -44,6 +58,7 @@ func (s *Session) settle(ctx context.Context, r *run) error {
 		return err
 	}
 	s.reducer.Logged(cut)
+	s.rescuing = false
 	if r.spoke {
 		r.unsettled = true // The flush may have missed that message, and then only the journal has it.
 		return nil

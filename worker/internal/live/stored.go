@@ -62,7 +62,7 @@ func (s *Session) remoteHolder() string {
 }
 
 func (s *Session) working() bool {
-	return s.run != nil && s.run.active() || s.queue.moving() && s.heldBy == ""
+	return s.run != nil && s.run.active() || (s.queue.moving() || s.stranded()) && s.heldBy == ""
 }
 
 // storeStep returns what has to be done about storage before any other step, or nil.
