@@ -294,3 +294,25 @@ func TestWordsReachTheLogIfTheServerDiesJustAfterAStop(t *testing.T) {
 	assert.Equal(t, "next", tab.Ask("<<say next>>"))
 	assert.Equal(t, []string{"assistant interrupted Half an answer", "user done <<say next>>", "assistant done next"}, tab.Lines()[1:])
 }
+
+func TestALogThatArrivesUnderADraftIsContinued(t *testing.T) {
+	w := serve(t)
+	tab := w.newChat()
+	id := tab.Session.ID
+	require.Eventually(t, func() bool {
+		locks, _ := filepath.Glob(filepath.Join(w.SessionDir(id), "inuse.*.lock"))
+		return len(locks) > 0
+	}, rig.Patience, 10*time.Millisecond)
+	// A pull does this if it finds the folder idle just before the runtime takes it.
+	other := rig.NewMachine(t, w.hub)
+	other.Output(rig.CLI(t), "--allow-all", "--silent", "--session-id="+id, "--prompt", "<<say quince>>")
+	path := filepath.Join(w.SessionDir(id), "events.jsonl")
+	require.NoError(t, os.Rename(filepath.Join(other.SessionDir(id), "events.jsonl"), path))
+
+	assert.Equal(t, "recalled=true", tab.Ask("<<recall quince>>"))
+	assert.Equal(t, "assistant done quince", tab.Lines()[1])
+	w.server.Stop()
+	log, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.Equal(t, 1, strings.Count(string(log), `"type":"session.start"`))
+}

@@ -36,10 +36,11 @@ func (s *Session) attach(ctx context.Context) error {
 	defer s.unlock()
 	r.agent, r.unsettled = opened, len(s.reducer.Unlogged()) > 0
 	s.options.Cwd = spec.Options.Cwd
-	if !spec.Resume {
-		s.options = overlay(s.options, spec.Options)
+	if spec.Resume {
+		return s.skipLog()
 	}
-	return s.skipLog()
+	s.options = overlay(s.options, spec.Options)
+	return nil // A log that was pulled meanwhile stays unread, for takenOver to find.
 }
 
 // mend repairs a damaged log and keeps the original. The runtime would repair it too, but it drops events

@@ -92,7 +92,7 @@ func (s *Session) follow() error {
 	return nil
 }
 
-// takenOver reports whether another program holds, or has resumed, a session that the runtime has loaded.
+// takenOver reports whether another program holds, has resumed or has begun a session that the runtime has loaded.
 // The runtime does not notice, and its next turn would leave out that program's.
 func (s *Session) takenOver() (bool, error) {
 	folder, err := s.pool.Box.Copilot.Open(s.id)
@@ -106,10 +106,13 @@ func (s *Session) takenOver() (bool, error) {
 	if heldBy, err := s.holder(folder); err != nil || heldBy != "" {
 		return heldBy != "", err
 	}
-	var resumed bool
-	continues, err := s.readOn(folder, func(e transcript.Event) { resumed = resumed || e.Type == "session.resume" && e.ID != s.run.resumed })
+	var foreign bool
+	blank := s.run.created && !s.run.prompted
+	continues, err := s.readOn(folder, func(e transcript.Event) {
+		foreign = foreign || e.Type == "session.resume" && e.ID != s.run.resumed || e.Type == "user.message" && blank
+	})
 	s.readFacts(folder)
-	return err == nil && (resumed || !continues), err
+	return err == nil && (foreign || !continues), err
 }
 
 func (s *Session) holder(folder *home.Session) (string, error) {

@@ -66,7 +66,8 @@ func (s *Store) Flush(ctx context.Context, id string) {
 // first calls letGo. The session is then saved as it goes, until Release. Claim reports false if another worker
 // has the lease. If storage does not answer, the turn goes on without it.
 //
-// A session that has no log yet is leased by its first save, unless storage turns out to know it.
+// A session that has no log yet is leased by its first save, unless storage turns out to know it. A team's worker
+// cannot wait for that: during a deploy another may have been sent the same first prompt.
 func (s *Store) Claim(ctx context.Context, id string, hasLog bool, letGo func()) bool {
 	s.mu.Lock()
 	v := s.saverOf(id)
@@ -85,7 +86,7 @@ func (s *Store) Claim(ctx context.Context, id string, hasLog bool, letGo func())
 }
 
 func (v *saver) prepare(ctx context.Context, hasLog bool, letGo func()) bool {
-	if !hasLog {
+	if !hasLog && !v.Replica.Disposable {
 		wait(ctx, v.looked, time.Second)
 		if entry, _, _ := v.replica.Stored(v.id); entry.Rev == 0 {
 			return true
