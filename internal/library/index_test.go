@@ -121,6 +121,7 @@ func TestADamagedIndexIsRebuilt(t *testing.T) {
 				assert.Equal(t, []string{"Kept"}, titles(listing.Sessions))
 				require.NoError(t, lib.Close())
 			}
+			require.NoError(t, os.WriteFile(f.IndexPath(), damage(whole), 0o600))
 			f.Library = f.another()
 			assert.Len(t, f.search("avocet"), 1)
 		})
