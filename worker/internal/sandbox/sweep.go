@@ -27,26 +27,33 @@ func (m Mark) Child(name string) Mark { return m + Mark(name+".") }
 // Variable is the entry for the runtime's environment.
 func (m Mark) Variable() string { return markVariable + string(m) }
 
+// marksOf returns the marks in a process's environment.
+func marksOf(pid int) (marks []string) {
+	environ, _ := (&process.Process{Pid: int32(pid)}).Environ()
+	for _, entry := range environ {
+		if mark, marked := strings.CutPrefix(entry, markVariable); marked {
+			marks = append(marks, mark)
+		}
+	}
+	return marks
+}
+
 // Has reports whether a process carries the mark.
 func (m Mark) Has(pid int) bool {
-	environ, _ := (&process.Process{Pid: int32(pid)}).Environ()
-	return slices.ContainsFunc(environ, func(entry string) bool { return strings.HasPrefix(entry, m.Variable()) })
+	return slices.ContainsFunc(marksOf(pid), func(mark string) bool { return strings.HasPrefix(mark, string(m)) })
 }
 
 // leaving reports whether a process is about to be gone: its worker has died, or it is exiting.
 func leaving(pid int) bool {
-	p := &process.Process{Pid: int32(pid)}
-	environ, _ := p.Environ()
-	for _, entry := range environ {
-		if mark, marked := strings.CutPrefix(entry, markVariable); marked {
-			first, _, _ := strings.Cut(mark, ".")
-			worker, _ := strconv.ParseInt(first, 10, 32)
-			alive, err := process.PidExists(int32(worker))
-			return err == nil && !alive
-		}
+	if marks := marksOf(pid); len(marks) > 0 {
+		first, _, _ := strings.Cut(marks[0], ".")
+		worker, _ := strconv.ParseInt(first, 10, 32)
+		alive, err := process.PidExists(int32(worker))
+		return err == nil && !alive
 	}
 	// Linux takes a process's environment and arguments before its locks. The kernel's threads never have any.
 	const kernel = 2
+	p := &process.Process{Pid: int32(pid)}
 	args, err := p.Cmdline()
 	parent, _ := p.Ppid()
 	return err == nil && args == "" && parent != kernel
