@@ -54,10 +54,7 @@ func TestAnAgentWorksOnWithNoTabOpen(t *testing.T) {
 	w.hub.Release("alone")
 
 	// Once it is idle, the session is let go.
-	require.Eventually(t, func() bool {
-		locks, _ := filepath.Glob(filepath.Join(w.SessionDir(tab.Session.ID), "inuse.*.lock"))
-		return len(locks) == 0
-	}, time.Minute, 10*time.Millisecond)
+	require.Eventually(t, func() bool { return len(w.locks(tab.Session.ID)) == 0 }, time.Minute, 10*time.Millisecond)
 	tab = w.tab().Open(tab.Session.ID)
 	tab.Finish(prompt)
 	assert.Equal(t, "assistant done finished", tab.Lines()[1])
@@ -128,7 +125,7 @@ func TestKillLeavesAnInterruptedTurnAndNoProcess(t *testing.T) {
 				require.NoError(t, runtime.Kill())
 			}
 			for _, pid := range append(strings.Fields(string(pids)), strconv.Itoa(int(runtime.Pid))) {
-				require.Eventually(t, func() bool { return !running(pid) }, time.Minute, 10*time.Millisecond, "process %s is left", pid)
+				awaitGone(t, pid)
 			}
 			assert.Equal(t, protocol.ItemInterrupted, tab.Status(protocol.StatusInterrupted).Items[1].Status)
 			assert.Equal(t, "assistant interrupted Half an answer", talker.Status(protocol.StatusInterrupted).Lines()[1])
@@ -145,20 +142,28 @@ func TestKillLeavesAnInterruptedTurnAndNoProcess(t *testing.T) {
 	}
 }
 
+func (w world) locks(session string) []string {
+	locks, err := filepath.Glob(filepath.Join(w.SessionDir(session), "inuse.*.lock"))
+	assert.NoError(w.t, err)
+	return locks
+}
+
 func runtimeOf(t *testing.T, w world, session string) *process.Process {
 	t.Helper()
-	locks, err := filepath.Glob(filepath.Join(w.SessionDir(session), "inuse.*.lock"))
-	require.NoError(t, err)
+	locks := w.locks(session)
 	require.Len(t, locks, 1)
 	pid, err := strconv.Atoi(strings.Split(filepath.Base(locks[0]), ".")[1])
 	require.NoError(t, err)
 	return &process.Process{Pid: int32(pid)}
 }
 
-func running(pid string) bool {
+func awaitGone(t *testing.T, pid string) {
+	t.Helper()
 	number, _ := strconv.Atoi(pid)
-	status, err := (&process.Process{Pid: int32(number)}).Status()
-	return err == nil && !slices.Contains(status, process.Zombie)
+	require.Eventually(t, func() bool {
+		status, err := (&process.Process{Pid: int32(number)}).Status()
+		return err != nil || slices.Contains(status, process.Zombie)
+	}, time.Minute, 10*time.Millisecond, "process %s is left", pid)
 }
 
 func TestAFailedResumeSaysSoAndStartsNothingNew(t *testing.T) {
@@ -276,7 +281,7 @@ func TestWordsReachTheLogIfTheServerDiesJustAfterAStop(t *testing.T) {
 	w.awaitLogged(tab, `"user.message"`)
 	runtime := runtimeOf(t, w, tab.Session.ID)
 	w.server.Kill()
-	require.Eventually(t, func() bool { return !running(fmt.Sprint(runtime.Pid)) }, time.Minute, 10*time.Millisecond)
+	awaitGone(t, fmt.Sprint(runtime.Pid))
 
 	// The moment between the runtime's logging a stop and the server's note is too short to hit.
 	path := filepath.Join(w.SessionDir(tab.Session.ID), "events.jsonl")
@@ -299,10 +304,7 @@ func TestALogThatArrivesUnderADraftIsContinued(t *testing.T) {
 	w := serve(t)
 	tab := w.newChat()
 	id := tab.Session.ID
-	require.Eventually(t, func() bool {
-		locks, _ := filepath.Glob(filepath.Join(w.SessionDir(id), "inuse.*.lock"))
-		return len(locks) > 0
-	}, rig.Patience, 10*time.Millisecond)
+	require.Eventually(t, func() bool { return len(w.locks(id)) > 0 }, rig.Patience, 10*time.Millisecond)
 	// A pull does this if it finds the folder idle just before the runtime takes it.
 	other := rig.NewMachine(t, w.hub)
 	other.Output(rig.CLI(t), "--allow-all", "--silent", "--session-id="+id, "--prompt", "<<say quince>>")
