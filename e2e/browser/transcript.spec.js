@@ -1,4 +1,4 @@
-import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { streamed, words } from './support/chat.js';
 import { expect, test } from './support/test.js';
@@ -139,7 +139,7 @@ test.describe('a long session', () => {
   test.use({ home: { kind: 'long', size: 240 } });
 
   test('opens at its newest turn, and pages to its first and back without jumping', async ({ chat, machine, page }) => {
-    const [id] = (await readdir(join(machine.copilotHome, 'session-state'))).filter((name) => !name.startsWith('.'));
+    const [id] = machine.generated;
     await page.goto(`${machine.url}/s/${id}`);
     await expect(chat.log.locator('.markdown').getByText('the very last answer')).toBeInViewport();
     expect(await chat.prompts.count()).toBeLessThan(60);
@@ -179,7 +179,7 @@ test.describe('a long session', () => {
     machine,
     page,
   }) => {
-    const [id] = (await readdir(join(machine.copilotHome, 'session-state'))).filter((name) => !name.startsWith('.'));
+    const [id] = machine.generated;
     const workspace = join(machine.copilotHome, 'session-state', id, 'workspace.yaml');
     await writeFile(workspace, (await readFile(workspace, 'utf8')).replace(/^cwd: .*/m, `cwd: ${machine.work}`));
     const other = await context.newPage();

@@ -99,9 +99,10 @@ export class Machine {
     return this.#run(cli, ['--allow-all', '--silent', ...args]);
   }
 
-  /** Writes sessions into the Copilot home. */
-  generate(kind, size) {
-    return this.#run(built('homes'), [kind, this.copilotHome, String(size)]);
+  /** Writes sessions into the Copilot home, and notes their ids. Later, a tab's draft has a folder among them. */
+  async generate(kind, size) {
+    await this.#run(built('homes'), [kind, this.copilotHome, String(size)]);
+    this.generated = await readdir(join(this.copilotHome, 'session-state'));
   }
 
   async tearDown() {
