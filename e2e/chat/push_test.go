@@ -50,4 +50,9 @@ func TestWithoutATokenTheOwnersGitPushesFromAWorkspace(t *testing.T) {
 	tab.Ask(fakehub.Bash("rm -f ~/asked; git commit -q --allow-empty -m two; git push origin HEAD:pushed") + `<<tool task_complete {"summary":"Done."}>>`)
 	assert.Contains(t, w.Output("cat", filepath.Join(w.Home, "asked")), "get\nstore")
 	assert.Equal(t, "two", w.Output("git", "-C", bare, "log", "-1", "--format=%s", "pushed"))
+
+	// Git reports in this way on a token that has gone since it was handed out.
+	report := `printf 'url=` + w.hub.URL + `\nusername=x-access-token\npassword=gho_earlier\n' | git credential approve`
+	tab.Ask(fakehub.Bash(report+" && echo reported >>~/asked") + `<<tool task_complete {"summary":"Done."}>>`)
+	assert.Regexp(t, `get\nstore\nreported$`, w.Output("cat", filepath.Join(w.Home, "asked")), "the owner's helper is not given it")
 }

@@ -102,6 +102,7 @@ func TestAFleetsAgentsEachHaveAStatusAndOutput(t *testing.T) {
 	// Nothing shows when the main agent comes to rest, so this asks for a while.
 	for range 20 {
 		require.ErrorContains(t, tab.Try(protocol.OpRewind, protocol.RewindArgs{Session: tab.Session.ID, ID: tab.Items[0].ID}, nil), "Stop it first")
+		tabs.RequireCode(t, protocol.CodeConflict, tab.Try(protocol.OpDelete, protocol.SessionArgs{Session: tab.Session.ID}, nil))
 		time.Sleep(25 * time.Millisecond)
 	}
 	w.hub.Release("one")

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+	"uuid"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -121,6 +122,41 @@ func TestTheWorkerHearsThatAnEvictedSessionWasDeleted(t *testing.T) {
 		_, removed := w.removed.Load(id)
 		assert.Equal(t, i == 0, removed)
 	}
+}
+
+func TestTheWorkerHearsOfADeletionThatItSawJustBeforeARestart(t *testing.T) {
+	w := newWorld(t, true)
+	require.Empty(t, w.after(keepFor))
+	w.Close()
+	require.NoError(t, w.laptop.Delete(t.Context(), w.ids[0]))
+	// The catalog on the disk has the deletion, so the next store is told of no change.
+	options := w.Replica
+	options.Worker = true
+	earlier, err := replica.Open(options)
+	require.NoError(t, err)
+	_, _, err = earlier.Refresh(t.Context())
+	require.NoError(t, errors.Join(err, earlier.Close()))
+
+	w.Store, err = Open(w.Options)
+	require.NoError(t, err)
+	t.Cleanup(w.Close)
+	w.Connect()
+	w.awaitFound(2)
+	_, removed := w.removed.Load(w.ids[0])
+	assert.True(t, removed)
+}
+
+func TestATeamsWorkerLeavesAFirstTurnToTheWorkerThatHasItsLease(t *testing.T) {
+	w := newWorld(t, true)
+	id := uuid.NewV4().String()
+	lease, err := w.laptop.Acquire(t.Context(), id)
+	require.NoError(t, err)
+	assert.False(t, w.Claim(t.Context(), id, false, func() {}))
+
+	require.NoError(t, lease.Release(t.Context()))
+	assert.True(t, w.Claim(t.Context(), id, false, func() {}))
+	_, err = w.laptop.Acquire(t.Context(), id)
+	assert.True(t, replica.Is(err, protocol.CodeLeased), err)
 }
 
 func TestACrowdedDiskLosesTheLongestUnusedFirst(t *testing.T) {
