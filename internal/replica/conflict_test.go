@@ -162,6 +162,24 @@ func TestADeleteOnTheServerSticksUntilTheSessionGoesOn(t *testing.T) {
 	require.Equal(t, a.files(id), worker.files(id))
 }
 
+func TestAWorkerKeepsADeletedSessionOnlyForAPlanThatItHasNotSaved(t *testing.T) {
+	hub, a, _ := laptops(t)
+	editor, reader := newDevice(t, hub, true), newDevice(t, hub, true)
+	a.write(id, home.PlanFile, "- [ ] egret\n")
+	share(a, editor)
+	reader.sync(pull)
+	require.NoError(t, a.Delete(t.Context(), id))
+	editor.write(id, home.PlanFile, "- [ ] ibis\n")
+
+	reader.sync(both)
+	require.Empty(t, reader.ids())
+	editor.sync(pull)
+	editor.sync(push)
+	reader.sync(pull)
+	require.Equal(t, "- [ ] ibis\n", reader.read(id, home.PlanFile))
+	require.Equal(t, event("first"), reader.log(id))
+}
+
 func TestADeleteOnALaptopIsRememberedButAWipedHomeComesBack(t *testing.T) {
 	_, a, b := laptops(t)
 	share(a, b)

@@ -143,7 +143,8 @@ func (p *pass) planLog(ctx context.Context, j *job) error {
 	return nil
 }
 
-// planDeleted decides whether a deletion sticks. It does unless the conversation has gone on here.
+// planDeleted decides whether a deletion sticks. It does unless the conversation has gone on here,
+// or removing this copy would take an edit of the plan with it.
 func (p *pass) planDeleted(j *job) error {
 	clear(j.remote)
 	log := j.local(home.LogFile).Hash
@@ -154,6 +155,9 @@ func (p *pass) planDeleted(j *job) error {
 	known := closed || log != "" && (log == j.entry.LogHash || log == j.rec.Agreed[home.LogFile].Local)
 	if log == "" && len(j.rec.Agreed) > 0 {
 		known = len(j.outgoing()) == 0
+	}
+	if plan := j.local(home.PlanFile).Hash; p.disposable && plan != "" && plan != j.rec.Agreed[home.PlanFile].Local {
+		known = false
 	}
 	earlier := log == "" || j.local(home.LogFile).Size < j.entry.LogSize
 	if j.Deleted = known; !known && earlier && len(j.rec.Agreed) == 0 && j.entry.Summary.UpdatedAt > 0 {
