@@ -107,9 +107,8 @@ func (s *Session) takenOver() (bool, error) {
 		return heldBy != "", err
 	}
 	var foreign bool
-	blank := s.run.created && !s.run.prompted
 	continues, err := s.readOn(folder, func(e transcript.Event) {
-		foreign = foreign || e.Type == "session.resume" && e.ID != s.run.resumed || e.Type == "user.message" && blank
+		foreign = foreign || e.Type == "session.resume" && e.ID != s.run.resumed || e.Type == "user.message" && s.run.blank()
 	})
 	s.readFacts(folder)
 	return err == nil && (foreign || !continues), err

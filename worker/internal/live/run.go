@@ -54,6 +54,9 @@ func (r *run) busy() bool { return r.sending != "" || r.turn || r.compacting }
 // active reports whether letting go of the session would cut work short.
 func (r *run) active() bool { return r.busy() || r.background }
 
+// blank reports whether the runtime made the session, and has been sent no prompt.
+func (r *run) blank() bool { return r.created && !r.prompted }
+
 // endPause ends the turn if the session has not gone idle just after its main agent, which means that
 // something runs on in the background. Ending it at once would make every turn look like that for a moment.
 func (r *run) endPause() {
@@ -65,7 +68,7 @@ func (r *run) endPause() {
 // outdated reports whether the user has chosen something that needs the session opened again.
 func (r *run) outdated(chosen protocol.Options) bool {
 	chosen.Mode = ""
-	if r.created && !r.prompted {
+	if r.blank() {
 		return overlay(r.asked, chosen) != r.asked
 	}
 	return chosen.Repository != "" || chosen.Cwd != "" && chosen.Cwd != r.asked.Cwd
