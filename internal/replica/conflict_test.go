@@ -180,6 +180,22 @@ func TestAWorkerKeepsADeletedSessionOnlyForAPlanThatItHasNotSaved(t *testing.T) 
 	require.Equal(t, event("first"), reader.log(id))
 }
 
+func TestAWorkerThatIsBehindStoresItsPlanForADeletedSession(t *testing.T) {
+	hub, a, _ := laptops(t)
+	worker := newDevice(t, hub, true)
+	share(a, worker)
+	a.say(id, "second")
+	a.sync(push)
+	require.NoError(t, a.Delete(t.Context(), id))
+	worker.write(id, home.PlanFile, "- [ ] ibis\n")
+
+	worker.sync(pull)
+	worker.sync(push)
+	next := newDevice(t, hub, true)
+	next.sync(pull)
+	require.Equal(t, "- [ ] ibis\n", next.read(id, home.PlanFile))
+}
+
 func TestADeleteOnALaptopIsRememberedButAWipedHomeComesBack(t *testing.T) {
 	_, a, b := laptops(t)
 	share(a, b)

@@ -147,6 +147,10 @@ func (p *pass) planLog(ctx context.Context, j *job) error {
 // or removing this copy would take an edit of the plan with it.
 func (p *pass) planDeleted(j *job) error {
 	clear(j.remote)
+	if plan := j.local(home.PlanFile).Hash; p.disposable && plan != "" && plan != j.rec.Agreed[home.PlanFile].Local {
+		clear(j.rec.Agreed)
+		return nil
+	}
 	log := j.local(home.LogFile).Hash
 	closed, err := j.onlyClosed()
 	if err != nil {
@@ -155,9 +159,6 @@ func (p *pass) planDeleted(j *job) error {
 	known := closed || log != "" && (log == j.entry.LogHash || log == j.rec.Agreed[home.LogFile].Local)
 	if log == "" && len(j.rec.Agreed) > 0 {
 		known = len(j.outgoing()) == 0
-	}
-	if plan := j.local(home.PlanFile).Hash; p.disposable && plan != "" && plan != j.rec.Agreed[home.PlanFile].Local {
-		known = false
 	}
 	earlier := log == "" || j.local(home.LogFile).Size < j.entry.LogSize
 	if j.Deleted = known; !known && earlier && len(j.rec.Agreed) == 0 && j.entry.Summary.UpdatedAt > 0 {
