@@ -102,6 +102,20 @@ func (w *world) awaitFound(sessions int) {
 	}, rig.Patience, 20*time.Millisecond)
 }
 
+// awaitDeletionOfFirst looks at the list, since a search also misses a session whose text is still on its way.
+func (w *world) awaitDeletionOfFirst() {
+	require.Eventually(w.t, func() bool {
+		listing, err := w.Library.List(w.t.Context(), library.Query{})
+		_, removed := w.removed.Load(w.ids[0])
+		return err == nil && removed && listing.Total == len(w.ids)-1
+	}, rig.Patience, 20*time.Millisecond)
+	for _, id := range w.ids[1:] {
+		_, removed := w.removed.Load(id)
+		assert.False(w.t, removed, id)
+	}
+	w.awaitFound(len(w.ids) - 1)
+}
+
 func TestUnusedSessionsLeaveTheDiskAndStayFound(t *testing.T) {
 	w := newWorld(t, true)
 	assert.ElementsMatch(t, w.ids, w.after(time.Hour))
@@ -117,11 +131,7 @@ func TestTheWorkerHearsThatAnEvictedSessionWasDeleted(t *testing.T) {
 	require.Empty(t, w.after(keepFor))
 	require.NoError(t, w.laptop.Delete(t.Context(), w.ids[0]))
 	w.Announce()
-	w.awaitFound(2)
-	for i, id := range w.ids {
-		_, removed := w.removed.Load(id)
-		assert.Equal(t, i == 0, removed)
-	}
+	w.awaitDeletionOfFirst()
 }
 
 func TestTheWorkerHearsOfADeletionThatItSawJustBeforeARestart(t *testing.T) {
@@ -141,9 +151,7 @@ func TestTheWorkerHearsOfADeletionThatItSawJustBeforeARestart(t *testing.T) {
 	require.NoError(t, err)
 	t.Cleanup(w.Close)
 	w.Connect()
-	w.awaitFound(2)
-	_, removed := w.removed.Load(w.ids[0])
-	assert.True(t, removed)
+	w.awaitDeletionOfFirst()
 }
 
 func TestATeamsWorkerLeavesAFirstTurnToTheWorkerThatHasItsLease(t *testing.T) {
