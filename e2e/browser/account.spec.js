@@ -37,7 +37,8 @@ test('settings follow the user, and signing out ends every tab and removes the d
   await other.ask('<<model>>', 'model=claude-opus-4.6');
   await other.message.fill('a private draft');
 
-  await chat.button('Sign out').click();
+  // The worker can sign the page out before the reply arrives, on which the page removes the drafts and loads anew.
+  await Promise.all([page.waitForEvent('load'), chat.button('Sign out').click()]);
   await expect(page.getByRole('heading', { name: 'Sign in to Hangar' })).toBeVisible();
   expect(await page.evaluate(() => localStorage.length)).toBe(0);
   await expect(other.page.getByRole('heading', { name: 'Sign in to Hangar' })).toBeVisible();
