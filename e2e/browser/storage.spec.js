@@ -1,8 +1,23 @@
 import { execFileSync } from 'node:child_process';
-import { rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, rename, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { shell } from './support/chat.js';
 import { expect, test } from './support/test.js';
+
+const account = (machine) => join(machine.env.HANGAR_DATA_DIR, 'bucket/users/owner');
+
+/** Repoints the link to the stored sessions in one step, since the server would make a missing folder anew. */
+async function storeIn(machine, name) {
+  const link = join(account(machine), 'sync');
+  await symlink(name, `${link}.next`);
+  await rename(`${link}.next`, link);
+}
+
+// This runs before the first tab opens, which would have the server make the folder.
+test.beforeEach(async ({ machine }) => {
+  await mkdir(join(account(machine), 'folder'), { recursive: true });
+  await storeIn(machine, 'folder');
+});
 
 test('a chat starts in a clone, and the page says when saving is behind', async ({ chat, page, machine }) => {
   const script = `git init -q -b main; echo on-main >file; git add .; git commit -qm one
@@ -24,13 +39,11 @@ test('a chat starts in a clone, and the page says when saving is behind', async 
   await expect(page.locator('.heading')).toContainText('alice/app · feature');
 
   // A file where the sessions' folder should be fails every operation on them.
-  const stored = join(machine.env.HANGAR_DATA_DIR, 'bucket/users/owner/sync');
-  await rename(stored, `${stored}.away`);
-  await writeFile(stored, '');
+  await writeFile(join(account(machine), 'file'), '');
+  await storeIn(machine, 'file');
   await chat.ask('<<say Still here.>>', 'Still here.');
   const behind = page.getByRole('status').filter({ hasText: 'Saving is behind' });
   await expect(behind).toBeVisible();
-  await rm(stored);
-  await rename(`${stored}.away`, stored);
+  await storeIn(machine, 'folder');
   await expect(behind).toBeHidden();
 });
