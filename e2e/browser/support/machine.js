@@ -1,10 +1,10 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
+import { glob, mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { freePort, Network } from './proxy.js';
+import { Network } from './proxy.js';
 
 const root = join(import.meta.dirname, '../../..');
 const platform = `${process.platform}-${process.arch}`;
@@ -50,9 +50,12 @@ export class Machine {
   }
 
   async serve() {
-    this.network.target = await freePort();
-    const env = { ...this.env, PORT: String(this.network.target) };
-    const { child, match } = await this.#start(this.#hangar, ['serve'], env, /^Open (\S+)\n/m);
+    // The server picks its own port, and names its local key after it. One that was killed has left its key behind.
+    const keys = () => Array.fromAsync(glob('local-*.key', { cwd: this.env.HANGAR_DATA_DIR }));
+    for (const key of await keys()) await rm(join(this.env.HANGAR_DATA_DIR, key));
+    const { child, match } = await this.#start(this.#hangar, ['serve'], { ...this.env, PORT: '0' }, /^Open (\S+)\n/m);
+    const [key] = await keys();
+    this.network.target = Number(/\d+/.exec(key)[0]);
     this.server = child;
     this.link = match;
   }

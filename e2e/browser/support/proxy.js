@@ -58,11 +58,3 @@ export class Network {
     server.on('error', () => {}).on('close', () => link.down && browser.end());
   }
 }
-
-export async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
