@@ -125,7 +125,7 @@ func TestWithoutALoginTheUserIsToldHowToGetAModel(t *testing.T) {
 	assert.Empty(t, journals)
 
 	w.Setenv(w.hub.ProviderEnv()...)
-	w.server.Restart()
+	w = w.onANewServer()
 	assert.Equal(t, "local\n", w.ask("<<say local>>").Stdout)
 }
 
@@ -147,9 +147,9 @@ func TestTheRuntimeIsInstalledOnceThroughNpm(t *testing.T) {
 		"NODE_EXTRA_CA_CERTS="+os.Getenv("NODE_EXTRA_CA_CERTS"))
 	w := world{Machine: m, server: m.Serve()}
 	assert.Equal(t, "installed\n", w.ask("<<say installed>>").Stdout)
-	assert.Contains(t, w.server.Output(), "Installed the Copilot runtime")
+	w.server.Await("Installed the Copilot runtime")
 
-	w.server.Restart()
+	w = w.onANewServer()
 	assert.Equal(t, "again\n", w.ask("<<say again>>").Stdout)
 	assert.NotContains(t, w.server.Output(), "Installing")
 }

@@ -34,6 +34,14 @@ func serve(t *testing.T, env ...string) world {
 	return world{Machine: m, t: t, hub: hub, server: m.Serve()}
 }
 
+// onANewServer is Restart for a test with no tab open. Only a connection that a server ends keeps its port from
+// being given to another test meanwhile.
+func (w world) onANewServer() world {
+	w.server.Kill()
+	w.server = w.Serve()
+	return w
+}
+
 func (w world) tab() *tabs.Tab { return tabs.Connect(w.t, tabs.Client(w.server.URL, "gho_alice")) }
 
 func (w world) newChat() *tabs.Tab { return w.tab().NewChat(protocol.Options{Cwd: w.Work}) }

@@ -42,7 +42,7 @@ func TestWithoutATokenTheOwnersGitPushesFromAWorkspace(t *testing.T) {
 	bare := filepath.Join(w.Home, "app.git")
 	w.hub.AddRepository("alice/app", bare)
 	w.Setenv(append(w.hub.ProviderEnv(), "GH_TOKEN=")...)
-	w.server.Restart()
+	w = w.onANewServer()
 	owner, err := config.LoadClient(w.Environ(), w.server.URL)
 	require.NoError(t, err)
 
