@@ -70,7 +70,9 @@ export class Machine {
     const [edited, overlay, next] = ['index.html', 'overlay.json', 'hangar'].map((name) => join(this.home, name));
     await writeFile(edited, edit(await readFile(page, 'utf8')));
     await writeFile(overlay, JSON.stringify({ Replace: { [page]: edited } }));
-    await promisify(execFile)('go', ['build', '-overlay', overlay, '-o', next, './cmd/hangar'], { cwd: root });
+    // With the Makefile's flags, nearly all of it is in Go's cache. Compiling it afresh takes most of a test's time.
+    const build = ['build', '-buildvcs=false', '-overlay', overlay, '-o', next, './cmd/hangar'];
+    await promisify(execFile)('go', build, { cwd: root, env: { ...process.env, CGO_ENABLED: '0' } });
     await end(this.server, 'SIGTERM');
     this.#hangar = next;
     await this.serve();
