@@ -69,12 +69,11 @@ func TestATurnThatCrossedALaptopsBecomesAFork(t *testing.T) {
 	tab := cloud.Worker().Tab().Open(session.ID).Sees("quince-answer")
 	// A hidden tab has the worker poll no more, so the laptop's push goes unnoticed.
 	tab.Call(protocol.OpPing, protocol.PingArgs{Hidden: true}, nil)
-	cloud.Outage(true)
+	// This cuts off the worker alone, since only a worker asks for leases.
+	cloud.Fails.Store(new(func(what string, _ bool) bool { return what == protocol.SyncLeasePath }))
 	prompt := tab.Send("<<wait model>><<say in-the-browser>>")
 	require.NoError(t, cloud.GitHub.Await(t.Context(), "model"))
 
-	// Storage is back, but only a worker asks for leases.
-	cloud.Fails.Store(new(func(what string, _ bool) bool { return what == protocol.SyncLeasePath }))
 	require.NoError(t, session.Turn("And?", "on-the-laptop").Save(laptop.CopilotHome))
 	sync(t, laptop, "push")
 	cloud.GitHub.Release("model")
