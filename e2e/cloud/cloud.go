@@ -87,11 +87,18 @@ func pack(t rig.T, target string) string {
 	return strings.TrimSpace(string(path))
 }
 
-// freeAddress is for programs that cannot say which port they were given.
+// freeAddress is for programs that cannot say which port they were given. It leaves a connection in TIME_WAIT on
+// the port, so that for a minute only a listener that names the port gets it.
 func freeAddress(t rig.T) (address, port string) {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	defer listener.Close()
+	caller, err := net.Dial("tcp", listener.Addr().String())
+	require.NoError(t, err)
+	defer caller.Close()
+	accepted, err := listener.Accept()
+	require.NoError(t, err)
+	require.NoError(t, accepted.Close()) // The end that closes first is the one that waits.
 	return listener.Addr().String(), strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }
