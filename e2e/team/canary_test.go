@@ -66,7 +66,8 @@ func findNothing(t *testing.T, w *world) {
 		for d in %s %s %s; do ls "$d" 2>/dev/null | sed 's/^/LISTED /'; done; env; echo END`,
 		strings.Join(targets, " "), w.folder("alice"), filepath.Join(w.DataDir, "bucket"), w.folder("bob", "state")))
 	require.Contains(t, said, "END")
-	for _, hidden := range []string{"READ", "LISTED", canary, "gho_", operatorKey, strings.TrimSpace(string(secret)), "in-the-env-file"} {
+	// Without its space, such a word could be part of a random id in the environment.
+	for _, hidden := range []string{"READ ", "LISTED ", canary, "gho_", operatorKey, strings.TrimSpace(string(secret)), "in-the-env-file"} {
 		assert.NotContains(t, said, hidden)
 	}
 
