@@ -11,25 +11,7 @@ import (
 
 // describeAll describes sessions anew. Without facts, each keeps what it had from the CLI's database.
 func (p *pass) describeAll(ctx context.Context, changed []sighting, facts map[string]stored) error {
-	for len(changed) > 0 {
-		updates := make([]*update, len(changed))
-		err := p.apply(ctx, p.workers, len(changed), func(i int) (*update, error) {
-			updates[i] = p.describe(changed[i].id, facts)
-			return updates[i], nil
-		})
-		if err != nil {
-			return err
-		}
-		// An update that lost a race is made again: the winner may have looked at the files before the change.
-		var lost []sighting
-		for i, u := range updates {
-			if u != nil && !u.written {
-				lost = append(lost, changed[i])
-			}
-		}
-		changed = lost
-	}
-	return nil
+	return p.insist(ctx, p.workers, changed, func(s sighting) *update { return p.describe(s.id, facts) })
 }
 
 // describe reads all that a list shows of a session, but for the counts that need its whole log. A file that

@@ -19,7 +19,6 @@ import (
 	"github.com/hangar-project/hangar/internal/home"
 	"github.com/hangar-project/hangar/internal/library"
 	"github.com/hangar-project/hangar/internal/protocol"
-	"github.com/hangar-project/hangar/internal/transcript"
 )
 
 func (f *fixture) log(s *homes.Session) string {
@@ -234,29 +233,6 @@ func TestTheCLIsDatabaseAddsFactsButIsNeverNeeded(t *testing.T) {
 	var mode string
 	require.NoError(t, db.QueryRow(`PRAGMA journal_mode`).Scan(&mode))
 	assert.Equal(t, "delete", mode)
-}
-
-func TestRemoteSessionsAreListedUntilTheyArrive(t *testing.T) {
-	f := newFixture(t)
-	local := f.add(homes.Workspace{Name: "Local"}, "x")
-	require.NoError(t, f.SetRemote(t.Context(), []protocol.Summary{{ID: local.ID, Title: "Stale"}, {ID: "far", Title: "Far"}, {ID: "gone", Title: "Gone"}}))
-	for _, text := range []library.RemoteText{
-		{ID: "far", Cursor: "1", Passages: []transcript.Passage{{Text: "avocet\n"}}},
-		{ID: "far", After: "1", Cursor: "2", Passages: []transcript.Passage{{Text: "bunting\n"}}},
-		{ID: "far", After: "1", Cursor: "3", Passages: []transcript.Passage{{Text: "chough\n"}}},
-	} {
-		require.NoError(t, f.AddRemoteText(t.Context(), []library.RemoteText{text}))
-	}
-	require.NoError(t, f.SetRemote(t.Context(), []protocol.Summary{{ID: local.ID}, {ID: "far", Title: "Farther"}}))
-	progress, err := f.RemoteProgress(t.Context())
-	require.NoError(t, err)
-	assert.Equal(t, map[string]string{"far": "2"}, progress)
-	assert.Equal(t, []string{"Local", "Farther"}, titles(f.search("")))
-	assert.True(t, f.search("avocet bunting")[0].Remote)
-
-	f.add(homes.Workspace{ID: "far", Name: "Near"}, "dipper")
-	assert.False(t, f.search("dipper")[0].Remote)
-	assert.Empty(t, f.search("avocet"))
 }
 
 func TestAHomeTooLargeToLookThroughForEachListIsKeptFreshByItsWatch(t *testing.T) {

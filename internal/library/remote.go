@@ -17,17 +17,25 @@ func (l *Library) SetRemote(ctx context.Context, sessions []protocol.Summary) er
 		if err := p.load(ctx); err != nil {
 			return err
 		}
-		var updates []*update
-		wanted := make(map[string]bool, len(sessions))
-		for _, s := range sessions {
-			if home.ValidID(s.ID) && !wanted[s.ID] {
-				wanted[s.ID], updates = true, append(updates, p.describeRemote(s))
+		var ids []string
+		wanted := make(map[string]*protocol.Summary, len(sessions))
+		for i, s := range sessions {
+			if home.ValidID(s.ID) && wanted[s.ID] == nil {
+				wanted[s.ID], ids = &sessions[i], append(ids, s.ID)
 			}
 		}
-		for _, e := range p.where(func(e *entry) bool { return e.remote && !wanted[e.id] }) {
-			updates = append(updates, &update{id: e.id, old: e})
+		for _, e := range p.where(func(e *entry) bool { return e.remote && wanted[e.id] == nil }) {
+			ids = append(ids, e.id)
 		}
-		return p.apply(ctx, 1, len(updates), func(i int) (*update, error) { return updates[i], nil })
+		return p.insist(ctx, 1, ids, func(id string) *update {
+			if s := wanted[id]; s != nil {
+				return p.describeRemote(*s)
+			}
+			if old := p.entry(id); old != nil && old.remote {
+				return &update{id: id, old: old}
+			}
+			return nil
+		})
 	})
 }
 

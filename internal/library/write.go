@@ -109,6 +109,29 @@ func (ix *index) apply(ctx context.Context, workers, n int, prepare func(i int) 
 	return group.Wait()
 }
 
+// insist is apply for updates that must not be dropped. One that loses a race is prepared again, since the
+// winner may have known less.
+func (ix *index) insist[T any](ctx context.Context, workers int, items []T, prepare func(T) *update) error {
+	for len(items) > 0 {
+		updates := make([]*update, len(items))
+		err := ix.apply(ctx, workers, len(items), func(i int) (*update, error) {
+			updates[i] = prepare(items[i])
+			return updates[i], nil
+		})
+		if err != nil {
+			return err
+		}
+		var lost []T
+		for i, u := range updates {
+			if u != nil && !u.written {
+				lost = append(lost, items[i])
+			}
+		}
+		items = lost
+	}
+	return nil
+}
+
 func (ix *index) write(ctx context.Context, batch []*update) error {
 	if err := ctx.Err(); err != nil {
 		return err

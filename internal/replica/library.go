@@ -17,6 +17,8 @@ const indexBytes = 8 << 20
 
 // ListIn makes a library list the sessions that are only on the server, as of the last Refresh.
 func (r *Replica) ListIn(ctx context.Context, lib *library.Library) error {
+	r.listing.Lock()
+	defer r.listing.Unlock()
 	rows, err := r.RemoteOnly()
 	if err != nil {
 		return err

@@ -67,6 +67,8 @@ type Replica struct {
 
 	refreshing *semaphore.Weighted
 	leased     atomic.Pointer[map[string]string]
+	// listing keeps an older list from reaching a library after a newer one.
+	listing sync.Mutex
 	// busy holds a channel for each session that a worker is syncing, which is closed when that ends.
 	busy sync.Map
 }
