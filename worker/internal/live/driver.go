@@ -15,6 +15,8 @@ const (
 	draftTTL = 5 * time.Second
 	// stopPatience is how long a stop waits for the runtime to take up the prompt that it is to stop.
 	stopPatience = 2 * time.Second
+	// idlePatience is how long a turn that started no task waits for the session to follow its agent into idleness.
+	idlePatience = 5 * time.Second
 	// flushPause is the pause before a log that could not be written is tried again.
 	flushPause = time.Second
 	stepGrace  = 2 * time.Second
@@ -78,7 +80,7 @@ func (s *Session) next() func(context.Context) error {
 	s.mu.Lock()
 	defer s.unlock()
 	if s.run != nil {
-		s.run.endPause()
+		s.run.endPause(s.reducer.Delegating())
 	}
 	if step := s.storeStep(); step != nil {
 		return step

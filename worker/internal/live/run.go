@@ -27,6 +27,9 @@ type run struct {
 	sending string
 	// turn is set while the main agent works, and background while anything that it started does.
 	turn, background bool
+	// tasks is set once the runtime has told of a background task, until the session is idle. It tells of a shell
+	// at its start, but of a sub-agent only at its end.
+	tasks bool
 	// paused is when the main agent went idle, until it is known whether anything runs on.
 	paused     time.Time
 	compacting bool
@@ -59,8 +62,13 @@ func (r *run) blank() bool { return r.created && !r.prompted }
 
 // endPause ends the turn if the session has not gone idle just after its main agent, which means that
 // something runs on in the background. Ending it at once would make every turn look like that for a moment.
-func (r *run) endPause() {
-	if !r.paused.IsZero() && time.Since(r.paused) > tick {
+// With no task known, the runtime is far more likely just late.
+func (r *run) endPause(delegating bool) {
+	patience := idlePatience
+	if r.tasks || delegating {
+		patience = tick
+	}
+	if !r.paused.IsZero() && time.Since(r.paused) > patience {
 		r.turn, r.unsettled, r.paused = false, true, time.Time{}
 	}
 }
@@ -145,8 +153,11 @@ func (s *Session) track(r *run, e transcript.Event) {
 		if r.mode != protocol.ModeAutopilot || e.Data.Get("aborted").Bool() {
 			r.paused = time.Now()
 		}
+	case "session.background_tasks_changed":
+		r.tasks = true
 	case "session.idle":
-		r.turn, r.background, r.unsettled, r.paused = false, false, true, time.Time{}
+		r.turn, r.background, r.tasks = false, false, false
+		r.unsettled, r.paused = true, time.Time{}
 	default:
 		return
 	}
