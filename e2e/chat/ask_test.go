@@ -160,5 +160,6 @@ func TestWithoutNpmTheCLIOnPathIsUsedOrNamed(t *testing.T) {
 	assert.Contains(t, w.ask("hello").Stderr, "install Node.js")
 
 	require.NoError(t, os.Symlink(rig.CLI(t), filepath.Join(bin, "copilot")))
-	assert.Equal(t, "found\n", w.ask("<<say found>>").Stdout)
+	result := w.ask("<<say found>>")
+	assert.Equal(t, "found\n", result.Stdout, result.Stderr)
 }

@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	startTimeout = 30 * time.Second
+	// startTimeout allows for the Copilot CLI, which unpacks itself at its first start, on a busy machine.
+	startTimeout = time.Minute
 	stopTimeout  = 10 * time.Second
 	// The SDK does not say when its process ends, so the process is pinged.
 	pingInterval = 500 * time.Millisecond
