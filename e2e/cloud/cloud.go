@@ -44,6 +44,7 @@ type Cloud struct {
 func newCloud(t rig.T, front http.Handler) *Cloud {
 	c := &Cloud{Hub: rig.Hub(t), t: t, values: sample()}
 	c.URL = serve(t, front)
+	c.replica.Store(&url.URL{}) // Until there is one, the ingress answers 502.
 	ingress := serve(t, &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 		r.SetURL(c.replica.Load())
 		r.Out.Host = r.In.Host
