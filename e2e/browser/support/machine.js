@@ -80,7 +80,7 @@ export class Machine {
 
   /** The text of the worker's inbox file, which is written a moment after each change. */
   async savedInbox() {
-    const name = (await readdir(this.home, { recursive: true })).find((path) => /inbox-\w+\.json$/.test(path));
+    const [name] = await Array.fromAsync(glob('{.cache,Library/Caches}/**/inbox-*.json', { cwd: this.home }));
     return name ? readFile(join(this.home, name), 'utf8') : '';
   }
 
