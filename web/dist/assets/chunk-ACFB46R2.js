@@ -1,1 +1,0 @@
-import{e as o,w as t}from"./chunk-BD6QYHY4.js";function a(){let[r,e]=o({});return{run(n){e({busy:!0}),n.then(()=>e({}),u=>e({error:u}))},busy:!!r.busy,failure:r.error&&t("p",{class:"error",role:"alert",children:r.error.message})}}export{a};

@@ -1,0 +1,1 @@
+import{a as o,b as r,c as m,d as p,e as t,f as e,g as f,h as i}from"./chunk-2VSPTJPJ.js";import"./chunk-CIPEYUHZ.js";export{p as attachDropped,m as attachPicked,t as attachText,o as jobs,f as remove,i as retry,e as sendWhenReady,r as waiting};

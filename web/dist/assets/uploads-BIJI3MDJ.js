@@ -1,1 +1,0 @@
-import{a as o,b as r,c as m,d as p,e as t,f as e,g as f,h as i}from"./chunk-3HKJIBUQ.js";import"./chunk-BD6QYHY4.js";export{p as attachDropped,m as attachPicked,t as attachText,o as jobs,f as remove,i as retry,e as sendWhenReady,r as waiting};
